@@ -1,0 +1,81 @@
+"""Any Hugging Face encoder, run over many texts without padding."""
+
+from collections.abc import Sequence
+from itertools import chain
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from transformers import PreTrainedModel
+
+from dst.encoders.tokenizer import Tokenizer, Tokens
+
+FIRST_POSITION = {"bert": 0, "distilbert": 0, "electra": 0, "roberta": 2, "xlm-roberta": 2}
+"""The families that give packed texts the states that they would have alone. Others get a row for each text."""
+
+
+class Encoder(nn.Module):
+    def __init__(self, model: PreTrainedModel, tokenizer: Tokenizer) -> None:
+        super().__init__()
+        if getattr(model, "pooler", None) is not None:
+            model.pooler = None  # type: ignore[assignment]
+        self.model = model
+        self.tokenizer = tokenizer
+        self.width: int = model.config.hidden_size
+
+    def forward(self, texts: Sequence[Tokens]) -> Tensor:
+        """The last hidden states of all the texts' tokens, end to end: (tokens, width).
+
+        The model is called exactly once, as ZeRO 3 needs of every rank.
+        """
+        lengths = np.array([len(text.ids) for text in texts])
+        first_position = FIRST_POSITION.get(self.model.config.model_type)
+        if first_position is None:
+            columns = int(lengths.max())
+            starts = np.arange(len(texts)) * columns
+        else:
+            starts, columns = _pack(lengths)
+        positions = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
+        cells = np.repeat(starts, lengths) + positions
+
+        def grid(values: np.ndarray | list[int], padding: int) -> Tensor:
+            rows = np.full((starts.max() // columns + 1, columns), padding)
+            rows.flat[cells] = values
+            return torch.from_numpy(rows).to(self.model.device)
+
+        ids = grid(list(chain.from_iterable(text.ids for text in texts)), self.model.config.pad_token_id or 0)
+        types = grid(list(chain.from_iterable(text.types for text in texts)), 0)
+        owner = grid(np.repeat(np.arange(len(texts)), lengths), -1)
+        if first_position is None:
+            states = self.states(ids, types, attention_mask=(owner >= 0).long())
+        else:
+            mask = owner[:, None, :, None] == owner[:, None, None, :]
+            states = self.states(ids, types, attention_mask=mask, position_ids=grid(positions, 0) + first_position)
+        return states.flatten(0, 1).index_select(0, torch.from_numpy(cells).to(states.device))
+
+    def states(self, ids: Tensor, types: Tensor, **layout: Tensor) -> Tensor:
+        """The last hidden states of rows of tokens: (rows, columns, width)."""
+        if getattr(self.model.config, "type_vocab_size", 0) > 1:
+            layout["token_type_ids"] = types
+        return self.model(input_ids=ids, **layout).last_hidden_state
+
+    def checkpoint_activations(self) -> None:
+        """Recompute each layer's activations in the backward pass, trading time for memory."""
+        self.model.gradient_checkpointing_enable(gradient_checkpointing_kwargs={"use_reentrant": False})
+
+
+def _pack(lengths: np.ndarray) -> tuple[np.ndarray, int]:
+    """First-fit decreasing: each text's first cell in a grid, and the grid's width."""
+    longest = int(lengths.max())
+    tries = [_fit(lengths, columns) for columns in {longest, longest + longest // 8, longest + longest // 4}]
+    return min(tries, key=lambda fit: ((fit[0].max() // fit[1] + 1) * fit[1], fit[1]))
+
+
+def _fit(lengths: np.ndarray, columns: int) -> tuple[np.ndarray, int]:
+    used = np.zeros(len(lengths), dtype=int)
+    starts = np.zeros(len(lengths), dtype=int)
+    for text in np.argsort(-lengths, kind="stable"):
+        row = int(np.argmax(used + lengths[text] <= columns))
+        starts[text] = row * columns + used[row]
+        used[row] += lengths[text]
+    return starts, columns

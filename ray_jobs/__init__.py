@@ -1,0 +1,1 @@
+"""Training and batch prediction on Ray."""
