@@ -1,0 +1,1 @@
+"""The one scorer, and the report that explains a tracker's mistakes."""
