@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import chain
+from typing import Self
 
 import numpy as np
 import torch
@@ -49,7 +50,8 @@ class Encoder(nn.Module):
         if first_position is None:
             states = self.states(ids, types, attention_mask=(owner >= 0).long())
         else:
-            mask = owner[:, None, :, None] == owner[:, None, None, :]
+            apart = owner[:, None, :, None] != owner[:, None, None, :]
+            mask = apart.to(self.model.dtype) * torch.finfo(self.model.dtype).min
             states = self.states(ids, types, attention_mask=mask, position_ids=grid(positions, 0) + first_position)
         return states.flatten(0, 1).index_select(0, torch.from_numpy(cells).to(states.device))
 
@@ -58,6 +60,12 @@ class Encoder(nn.Module):
         if getattr(self.model.config, "type_vocab_size", 0) > 1:
             layout["token_type_ids"] = types
         return self.model(input_ids=ids, **layout).last_hidden_state
+
+    def train(self, mode: bool = True) -> Self:
+        # On a CPU, the fused attention's backward pass takes several times as long as the plain one's.
+        if self.model.config.model_type in FIRST_POSITION:
+            self.model.set_attn_implementation("eager" if mode and self.model.device.type == "cpu" else "sdpa")
+        return super().train(mode)
 
     def checkpoint_activations(self) -> None:
         """Recompute each layer's activations in the backward pass, trading time for memory."""

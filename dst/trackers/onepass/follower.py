@@ -1,0 +1,157 @@
+"""Following conversations turn by turn, on the tracker's own previous state, whatever runs the network."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from itertools import accumulate
+from threading import Lock
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+from cachetools import LRUCache
+
+from dst.dialogue import State
+from dst.prediction import Change, Exchange, Prediction, Query, apply
+from dst.trackers.onepass.choice import Chooser, Scores, Situation
+from dst.trackers.onepass.inputs import TurnTokens, WordVectors, distances, kind, tokenize
+
+CACHED_TOKENS = 1 << 16
+CACHED_STATES = 1 << 13
+ABREAST = 64
+"""How many conversations advance together."""
+
+
+class Step(NamedTuple):
+    """`Decoder.forward`'s inputs for one turn, without the axes B and T. `memory` has an entry for each turn."""
+
+    memory: list[Any]
+    speakers: np.ndarray
+    distance: np.ndarray
+    summary: np.ndarray
+    previous: np.ndarray
+    kind: np.ndarray
+
+
+class Engine(Protocol):
+    def read(self, turns: Sequence[TurnTokens]) -> Sequence[Any]:
+        """Each turn's memory, in the engine's own form."""
+
+    def decode(self, steps: Sequence[Step]) -> Sequence[Scores]: ...
+
+
+class Encoding(NamedTuple):
+    tokens: TurnTokens
+    memory: Any
+
+
+class TurnCache(LRUCache[Exchange, Encoding]):
+    """Encodings by their text, bounded in tokens. Text that yields few tokens is counted by its length."""
+
+    def __init__(self) -> None:
+        super().__init__(CACHED_TOKENS, lambda kept: len(kept.tokens.speakers) + sum(map(len, kept.tokens.text)) // 256)
+        self.hits = self.misses = 0
+
+
+@dataclass(slots=True)
+class _Walk:
+    """A query on its way: `state` is the one before `turn`."""
+
+    query: Query
+    turn: int
+    state: State
+    prefixes: list[bytes]
+    """A digest of the first n turns for each n; none if the caller gave the state."""
+    encodings: dict[int, Encoding] = field(default_factory=dict)
+    predictions: list[Prediction] = field(default_factory=list)
+
+
+class Follower:
+    """Both caches hold only what the words alone decide, so a miss changes nothing but the time."""
+
+    def __init__(self, engine: Engine, vectors: WordVectors, chooser: Chooser, history: int) -> None:
+        self.engine, self.vectors, self.chooser, self.history = engine, vectors, chooser, history
+        self.cache = TurnCache()
+        self._states: LRUCache[bytes, State] = LRUCache(CACHED_STATES)
+        self._lock = Lock()
+
+    def predict(self, queries: Sequence[Query]) -> list[list[Prediction]]:
+        answers = []
+        with self._lock:
+            for first in range(0, len(queries), ABREAST):
+                walks = [self._begin(query) for query in queries[first : first + ABREAST]]
+                while active := [walk for walk in walks if walk.turn < len(walk.query.turns)]:
+                    self._advance(active)
+                answers += [walk.predictions for walk in walks]
+        return answers
+
+    def _begin(self, query: Query) -> _Walk:
+        if query.state is not None:
+            return _Walk(query, query.start, query.state, [])
+        prefixes = list(accumulate(query.turns, _extend, initial=b""))
+        turn = next((turn for turn in range(query.start, 0, -1) if prefixes[turn] in self._states), 0)
+        return _Walk(query, turn, self._states[prefixes[turn]] if turn else {}, prefixes)
+
+    def _advance(self, walks: list[_Walk]) -> None:
+        proposed = self._propose(walks, back=0)
+        # What the turn before would do to this state too is the history speaking, not the user. Dropping it lets a
+        # caller's edit stand.
+        doubted = [at for at, walk in enumerate(walks) if walk.turn and not all(_said(c, walk) for c in proposed[at])]
+        for at, echoes in zip(doubted, self._propose([walks[at] for at in doubted], back=1), strict=True):
+            stale = {(echo.slot, echo.value) for echo in echoes}
+            proposed[at] = [c for c in proposed[at] if _said(c, walks[at]) or (c.slot, c.value) not in stale]
+        for walk, changes in zip(walks, proposed, strict=True):
+            prediction = apply(walk.state, changes)
+            if walk.turn >= walk.query.start:
+                walk.predictions.append(prediction)
+            walk.encodings.pop(walk.turn - self.history, None)
+            walk.turn, walk.state = walk.turn + 1, dict(prediction.state)
+            if walk.prefixes:
+                self._states[walk.prefixes[walk.turn]] = walk.state
+
+    def _propose(self, walks: list[_Walk], back: int) -> list[list[Change]]:
+        """The changes that the turn `back` before each walk's own would make to the walk's state."""
+        if not walks:
+            return []
+        windows = [range(max(0, walk.turn - back - self.history + 1), walk.turn - back + 1) for walk in walks]
+        self._encode(walks, windows)
+        situations, steps = [], []
+        for walk, window in zip(walks, windows, strict=True):
+            tokens = [walk.encodings[turn].tokens for turn in window]
+            previous = [walk.state.get(name) for name in self.chooser.names]
+            lengths = [len(turn.speakers) for turn in tokens]
+            situations.append(Situation(window[-1], tokens, previous))
+            steps.append(
+                Step(
+                    [walk.encodings[turn].memory for turn in window],
+                    np.concatenate([turn.speakers for turn in tokens]),
+                    distances(np.arange(window.start, window.stop), window[-1], self.history).repeat(lengths),
+                    np.array(sum(lengths[:-1]) + tokens[-1].summary),
+                    self.vectors(previous),
+                    np.array([kind(value) for value in previous]),
+                )
+            )
+        return [self.chooser.changes(*pair) for pair in zip(situations, self.engine.decode(steps), strict=True)]
+
+    def _encode(self, walks: list[_Walk], windows: list[range]) -> None:
+        wanted = [
+            (w, turn) for w, window in zip(walks, windows, strict=True) for turn in window if turn not in w.encodings
+        ]
+        found = {text: self.cache.get(text) for text in (walk.query.turns[turn] for walk, turn in wanted)}
+        missing = [tokenize(self.vectors.tokenizer, text) for text, kept in found.items() if kept is None]
+        self.cache.hits += len(wanted) - len(missing)
+        self.cache.misses += len(missing)
+        for tokens, memory in zip(missing, self.engine.read(missing) if missing else [], strict=True):
+            found[tokens.text] = encoding = Encoding(tokens, memory)
+            if self.cache.getsizeof(encoding) <= CACHED_TOKENS:
+                self.cache[tokens.text] = encoding
+        for walk, turn in wanted:
+            walk.encodings[turn] = found[walk.query.turns[turn]]  # type: ignore[assignment]
+
+
+def _said(change: Change, walk: _Walk) -> bool:
+    """Whether the user's latest words state the value."""
+    return change.evidence is not None and (change.evidence.turn, change.evidence.speaker) == (walk.turn, "user")
+
+
+def _extend(digest: bytes, turn: Exchange) -> bytes:
+    return hashlib.blake2b(digest + f"{len(turn[0])} {turn[0]}{turn[1]}".encode(), digest_size=16).digest()

@@ -1,0 +1,39 @@
+from pydantic import Field
+
+from dst.trackers.settings import TrackerSettings
+
+
+class OnePassSettings(TrackerSettings):
+    batch_size: int = Field(6, ge=1)
+    """Dialogues in one optimiser step, over all workers."""
+    warmup: float = Field(0.06, ge=0, lt=1)
+    """The share of steps over which the rate rises; it then falls linearly to zero."""
+    dropout: float = Field(0.0, ge=0, lt=1)
+    """Dropout on the encoder's hidden states. Word dropout and swaps regularise at less cost."""
+    width: int = Field(256, ge=32, multiple_of=32)
+    """The decoder's width."""
+    blocks: int = Field(2, ge=1)
+    """The decoder's depth."""
+    history: int = Field(8, ge=1)
+    """How many turns the decoder reads, the current one included. Older values last through the state."""
+    word_dropout: float = Field(0.05, ge=0, lt=1)
+    """The share of tokens blanked in training."""
+    swaps: float = Field(0.4, ge=0, le=1)
+    """The share of training dialogues whose names and times are replaced by others."""
+    invented: float = Field(0.5, ge=0, le=1)
+    """The share of swapped names that are invented, and so on no picklist."""
+    hide_known: float = Field(0.0, ge=0, le=1)
+    """The share of names in training that are hidden from the picklist when they can be found instead."""
+    hide_previous: float = Field(0.1, ge=0, lt=1)
+    """The share of previous values hidden in training, so that the tracker recovers from its own misses."""
+    edits: float = Field(0.05, ge=0, lt=1)
+    """The share of previous values replaced in training, as a caller's edit that stands until the user speaks."""
+    int8: bool = True
+    """Serve int8 weights on CPUs if they cost at most 0.3 dev JGA."""
+
+    def epochs_for(self, examples: int) -> int:
+        return self.epochs or min(30, max(6, round(9000 / examples)))
+
+    def learning_rates(self, encoder_width: int) -> tuple[float, float]:
+        rate = 2e-4 if encoder_width <= 384 else 6e-5 if encoder_width <= 768 else 2e-5
+        return self.learning_rate or rate, self.head_learning_rate or 6e-4

@@ -1,0 +1,112 @@
+"""What a training dialogue teaches: each turn's previous state, and every route that leads to the gold one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import accumulate
+from random import Random
+
+import numpy as np
+
+from dst.dialogue import Turn, fold
+from dst.trackers.lexicon import Lexicon
+from dst.trackers.onepass.inputs import EMPTY, INDIFFERENT, SET, Route, TurnTokens, kind
+from dst.trackers.onepass.settings import OnePassSettings
+from dst.trackers.onepass.swaps import holds_names
+
+SPANS = 6
+"""The most mentions of a value that count, the latest first."""
+
+
+@dataclass(frozen=True, slots=True)
+class Example:
+    """A dialogue, or a stretch of a long one. Turns before `first` are only history."""
+
+    turns: Sequence[Turn]
+    first: int
+
+
+@dataclass(slots=True)
+class ValueTarget:
+    """A (turn, slot) whose gold is a real value, and the choices within each route that give it."""
+
+    turn: int
+    slot: int
+    new: bool
+    known: int = -1
+    spans: list[tuple[int, int]] = field(default_factory=list)
+    sources: list[int] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Targets:
+    previous: list[list[str | None]]
+    """(T, S)"""
+    route: np.ndarray
+    """(T, S): which of keep, clear and dontcare gives the gold, or -1."""
+    values: list[ValueTarget]
+
+
+class Teacher:
+    def __init__(self, lexicons: dict[str, Lexicon], settings: OnePassSettings) -> None:
+        self.names, self.lexicons, self.settings = list(lexicons), list(lexicons.values()), settings
+        self._holds_names = [holds_names(lexicon) for lexicon in self.lexicons]
+        self._rows = [{fold(value): row for row, value in enumerate(each.slot.values)} for each in self.lexicons]
+
+    def __call__(self, example: Example, tokens: Sequence[TurnTokens], random: Random) -> Targets:
+        starts = [0, *accumulate(len(turn.speakers) for turn in tokens)]
+
+        @cache
+        def spans_in(at: int, slot: int, value: str) -> list[tuple[int, int]]:
+            found = [
+                tokens[at].locate(side, span)
+                for side, text in enumerate(tokens[at].text)
+                for span in self.lexicons[slot].mentions(value, text)
+            ]
+            return [(starts[at] + span[0], starts[at] + span[1]) for span in found if span]
+
+        states = [[(turn.state or {}).get(name) for name in self.names] for turn in example.turns]
+        empty: list[str | None] = [None] * len(self.names)
+        targets = Targets([empty] * len(states), np.full((len(states), len(self.names)), -1), [])
+        for at in range(example.first, len(states)):
+            oldest = max(0, at - self.settings.history + 1)
+            previous, gold = list(states[at - 1] if at else empty), list(states[at])
+            self._disturb(previous, gold, states[oldest - 1] if oldest else empty, random)
+            targets.previous[at] = previous
+            for slot, (before, value) in enumerate(zip(previous, gold, strict=True)):
+                same = before == value or (before is not None and value is not None and fold(before) == fold(value))
+                route = {EMPTY: Route.CLEAR, INDIFFERENT: Route.DONTCARE, SET: -1}[kind(value)]
+                targets.route[at, slot] = Route.KEEP if same else route
+                if value is not None and kind(value) == SET:
+                    target = ValueTarget(at, slot, new=not same, known=self._row(slot, value))
+                    target.spans = [span for turn in range(oldest, at + 1) for span in spans_in(turn, slot, value)]
+                    target.spans = target.spans[-SPANS:]
+                    target.sources = self._sources(slot, value, previous)
+                    if target.spans and self._holds_names[slot] and random.random() < self.settings.hide_known:
+                        target.known = -1
+                    targets.values.append(target)
+        return targets
+
+    def _disturb(
+        self, previous: list[str | None], gold: list[str | None], ancient: list[str | None], random: Random
+    ) -> None:
+        """Hide some previous values and edit others. `ancient` is the state before the turns that are read."""
+        for slot, before in enumerate(previous):
+            if before is None:
+                continue
+            chance, values = random.random(), self.lexicons[slot].slot.values
+            if chance < self.settings.hide_previous:
+                if before != ancient[slot]:
+                    previous[slot] = None
+            elif chance < self.settings.hide_previous + self.settings.edits and values:
+                previous[slot] = random.choice(values)
+                if gold[slot] == before:
+                    gold[slot] = previous[slot]
+
+    def _row(self, slot: int, value: str) -> int:
+        lexicon = self.lexicons[slot]
+        return self._rows[slot].get(fold(value), lexicon.known.get(lexicon.key(value), [-1])[0])
+
+    def _sources(self, slot: int, value: str, previous: list[str | None]) -> list[int]:
+        key = self.lexicons[slot].key
+        return [other for other, held in enumerate(previous) if held and other != slot and key(held) == key(value)]
