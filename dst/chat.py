@@ -62,6 +62,10 @@ class Chat:
     """The state before the last turn, or None to track from the first."""
     sources: list[tuple[_Utterance, _Utterance]]
 
+    @property
+    def characters(self) -> int:
+        return sum(len(system) + len(user) for system, user in self.turns)
+
     def answer(self, prediction: Prediction) -> dict[str, Any]:
         """The last turn's prediction as JSON, with evidence that points into the original messages."""
         changes = [
