@@ -1,6 +1,10 @@
 """What counts as right. Every figure in the project rests on `is_right`."""
 
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from difflib import get_close_matches
+from statistics import fmean
 
 from dst.dialogue import Dialogue, State, Turn, fold
 from dst.errors import DstError
@@ -44,3 +48,49 @@ def joint_goal_accuracy(dialogues: Sequence[Dialogue], predictions: Predictions)
     """The percentage of turns whose whole state is right."""
     right = right_turns(dialogues, predictions)
     return 100 * sum(right) / len(right)
+
+
+def require_slots(dialogues: Sequence[Dialogue], known: Collection[str], where: str) -> None:
+    """Refuse gold slots that the model lacks. Scoring them would hide a renamed slot behind a low figure."""
+    gold = {slot for dialogue in dialogues for turn in dialogue.turns for slot in turn.state or ()}
+    if missing := sorted(gold.difference(known)):
+        unused = [slot for slot in known if slot not in gold]
+        names = [
+            f"{slot!r}" + "".join(f" (it has {near!r})" for near in get_close_matches(slot, unused, 1))
+            for slot in missing
+        ]
+        raise DstError(
+            f"{where} has slots that the model lacks: {', '.join(names)}. "
+            "Rename or remove them in the data, or train a model that has them."
+        )
+
+
+@dataclass(frozen=True)
+class Bin:
+    """The changes whose confidence is in `low` to `high`: their number, mean confidence and share that is right."""
+
+    low: float
+    high: float
+    changes: int
+    confidence: float
+    accuracy: float
+
+
+def calibration(dialogues: Sequence[Dialogue], predictions: Predictions, bins: int = 10) -> list[Bin]:
+    """Of `bins` equal ranges of confidence, those that hold a change. A change is judged by its turn's gold state."""
+    judged: dict[int, list[tuple[float, bool]]] = defaultdict(list)
+    for turn, prediction in paired(dialogues, predictions):
+        for change in prediction.changes:
+            index = min(int(change.confidence * bins), bins - 1)
+            judged[index].append((change.confidence, is_right(turn, change.slot, change.value)))
+    return [
+        Bin(index / bins, (index + 1) / bins, len(pairs), *map(fmean, zip(*pairs, strict=True)))
+        for index, pairs in sorted(judged.items())
+    ]
+
+
+def expected_calibration_error(dialogues: Sequence[Dialogue], predictions: Predictions, bins: int = 10) -> float:
+    """The mean gap, from 0 to 1, between a change's confidence and how often changes like it are right."""
+    filled = calibration(dialogues, predictions, bins)
+    changes = sum(each.changes for each in filled)
+    return sum(each.changes / changes * abs(each.accuracy - each.confidence) for each in filled)
