@@ -4,20 +4,21 @@ import math
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from dst.dialogue import DONTCARE, fold
 from dst.prediction import Change, Evidence
 from dst.schema import Schema
-from dst.trackers.lexicon import Span, lexicons, words
+from dst.trackers.lexicon import lexicons, words
 from dst.trackers.onepass.inputs import SET, Route, TurnTokens, kind
 
 CANDIDATES = 4
 """How many of the likeliest known values, starts, ends and sources are weighed."""
 LONGEST_SPAN = 32
 NEGLIGIBLE = 1e-3
+SPEAKERS: Final = ("system", "user")
 
 
 class Scores(NamedTuple):
@@ -64,7 +65,7 @@ class Chooser:
                     pointed.setdefault(value, evidence)
             value = max(totals, key=totals.__getitem__)
             if value != previous:
-                evidence = pointed.get(value) or self._mention(slot, value, situation)
+                evidence = self._evidence(slot, value, situation, pointed.get(value))
                 changes.append(Change(self.names[slot], value, previous, self._confidence(totals[value]), evidence))
         return changes
 
@@ -93,14 +94,16 @@ class Chooser:
             if held and other != slot and kind(held) == SET and (value := spell(held)):
                 yield value, gate[Route.COPY] * probability, None
 
-    def _mention(self, slot: int, value: str | None, situation: Situation) -> Evidence | None:
-        """The latest words that state a value which the pointers did not find."""
+    def _evidence(self, slot: int, value: str | None, situation: Situation, found: Evidence | None) -> Evidence | None:
+        """The latest utterance that states the value, and within it the words that the pointers `found`."""
         if value is None or kind(value) != SET:
             return None
         for back, turn in enumerate(reversed(situation.window)):
             for side in (1, 0):
+                if found and (found.turn, found.speaker) == (situation.turn - back, SPEAKERS[side]):
+                    return found
                 if spans := self.lexicons[slot].mentions(value, turn.text[side]):
-                    return _evidence(situation.turn - back, side, spans[-1])
+                    return Evidence(situation.turn - back, SPEAKERS[side], *spans[-1])
         return None
 
     def _confidence(self, probability: float) -> float:
@@ -119,10 +122,6 @@ def _likeliest(log_probabilities: np.ndarray) -> list[tuple[int, float]]:
     return sorted(pairs, key=lambda pair: -pair[1])[:CANDIDATES]
 
 
-def _evidence(turn: int, side: int, span: Span) -> Evidence:
-    return Evidence(turn, "user" if side else "system", *span)
-
-
 def _quote(situation: Situation, first: int, last: int) -> tuple[str, Evidence] | None:
     """The whole words from one position of the window to another, if they lie in one utterance."""
     if not 0 <= last - first < LONGEST_SPAN:
@@ -136,6 +135,6 @@ def _quote(situation: Situation, first: int, last: int) -> tuple[str, Evidence] 
             touched = [word for word in words(turn.text[side]) if word[1] < end and word[2] > start]
             if touched:
                 start, end = touched[0][1], max(end, touched[-1][2])
-            return turn.text[side][start:end], _evidence(at, side, (start, end))
+            return turn.text[side][start:end], Evidence(at, SPEAKERS[side], start, end)
         first, last = first - len(turn.speakers), last - len(turn.speakers)
     return None

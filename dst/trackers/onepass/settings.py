@@ -32,7 +32,7 @@ class OnePassSettings(TrackerSettings):
     """Serve int8 weights on CPUs if they cost at most 0.3 dev JGA."""
 
     def epochs_for(self, examples: int) -> int:
-        return self.epochs or min(30, max(6, round(9000 / examples)))
+        return self.epochs or min(30, max(6, round(7200 / examples)))
 
     def learning_rates(self, encoder_width: int) -> tuple[float, float]:
         rate = 2e-4 if encoder_width <= 384 else 6e-5 if encoder_width <= 768 else 2e-5

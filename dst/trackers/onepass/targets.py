@@ -71,7 +71,7 @@ class Teacher:
         for at in range(example.first, len(states)):
             oldest = max(0, at - self.settings.history + 1)
             previous, gold = list(states[at - 1] if at else empty), list(states[at])
-            self._disturb(previous, gold, states[oldest - 1] if oldest else empty, random)
+            self._disturb(previous, gold, states[oldest - 1] if oldest else empty, example.turns[at].user, random)
             targets.previous[at] = previous
             for slot, (before, value) in enumerate(zip(previous, gold, strict=True)):
                 same = before == value or (before is not None and value is not None and fold(before) == fold(value))
@@ -88,7 +88,7 @@ class Teacher:
         return targets
 
     def _disturb(
-        self, previous: list[str | None], gold: list[str | None], ancient: list[str | None], random: Random
+        self, previous: list[str | None], gold: list[str | None], ancient: list[str | None], said: str, random: Random
     ) -> None:
         """Hide some previous values and edit others. `ancient` is the state before the turns that are read."""
         for slot, before in enumerate(previous):
@@ -100,7 +100,7 @@ class Teacher:
                     previous[slot] = None
             elif chance < self.settings.hide_previous + self.settings.edits and values:
                 previous[slot] = random.choice(values)
-                if gold[slot] == before:
+                if gold[slot] == before and not self.lexicons[slot].mentions(before, said):
                     gold[slot] = previous[slot]
 
     def _row(self, slot: int, value: str) -> int:
