@@ -3,44 +3,73 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from typing import Literal
+from typing import Annotated, Any, Literal
 
-import yaml
-from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic_core import PydanticCustomError
 
-from dst import storage
-from dst.dialogue import DONTCARE, Dialogue, fold
-from dst.errors import DstError, explain
+from dst.dialogue import DONTCARE, Dialogue, domain_of, fold
+from dst.documents import read_document
+from dst.errors import DstError
 from dst.values import ValueType, infer_type
 
 
-class Slot(BaseModel):
+def _texts(items: Any) -> Any:
+    """A list as people write it: one item may stand alone, and JSON's `true` is a value like any other."""
+    if isinstance(items, str) and "," in items:
+        raise PydanticCustomError("list", "this could be one item or several; write a list, as in [north, south]")
+    items = [] if items is None else [items] if isinstance(items, str) else items
+    if not isinstance(items, list | tuple):
+        raise PydanticCustomError("list", "write a list, as in [north, south]")
+    if not all(isinstance(item, str | bool) for item in items):
+        raise PydanticCustomError("text", "an item is null or nested; remove it, or put it in quotes if it is text")
+    return [str(item).lower() if isinstance(item, bool) else item for item in items]
+
+
+Texts = Annotated[tuple[str, ...], BeforeValidator(_texts)]
+
+
+class _Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
+    @model_validator(mode="before")
+    @classmethod
+    def _null_is_left_out(cls, given: Any) -> Any:
+        if not isinstance(given, dict | None):
+            keys = ", ".join(cls.model_fields)
+            raise PydanticCustomError("keys", "write `key: value` entries here, from: {keys}", {"keys": keys})
+        return {key: value for key, value in (given or {}).items() if value is not None or key not in cls.model_fields}
+
+
+class Slot(_Section):
     description: str = ""
     """What the slot holds: "price range of the hotel"."""
     type: ValueType | None = None
     """`text`, `time` or `integer`; inferred from the training values when left out."""
-    values: tuple[str, ...] = ()
+    values: Texts = ()
     """Known values, never `dontcare`."""
     closed: bool = False
     """Whether `values` are the only ones allowed."""
-    aliases: dict[str, tuple[str, ...]] = {}
+    aliases: dict[str, Texts] = {}
     """A value's other wordings: `centre: [downtown, city center]`."""
-    questions: tuple[str, ...] = ()
+    questions: Texts = ()
     """How a system asks for the slot: "Which area?"."""
-    phrasings: tuple[str, ...] = ()
-    """How a user states it, for the generator: "in the {value}"."""
+    phrasings: Texts = ()
+    """How a user states it, for the generator: the phrase "in the {value}", or a sentence with its full stop."""
+    nouns: Texts = ()
+    """What users call the slot, for the generator: "part of town"."""
+    refers_to: Texts = ()
+    """Slots whose value a user may point to instead of saying it again, for the generator."""
     strategy: Literal["span", "picklist"] | None = None
     """How the papers' trackers predict it, overriding their own rule."""
 
 
-class Schema(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    slots: dict[str, Slot]
+class Schema(_Section):
+    slots: dict[str, Slot] = {}
     language: str = "en"
     """The language in which number words are read."""
+    domains: dict[str, Texts] = {}
+    """What users call each domain, for the generator: `hotel: [hotel, place to stay]`."""
 
 
 def slot_words(name: str) -> str:
@@ -49,14 +78,50 @@ def slot_words(name: str) -> str:
 
 
 def read_schema(path: str) -> Schema:
-    """Read a schema from YAML or JSON."""
-    try:
-        # BaseLoader keeps `yes`, `no` and `19:30` as the text that they are.
-        return Schema.model_validate(yaml.load(storage.read_bytes(path), yaml.BaseLoader))
-    except yaml.YAMLError as error:
-        raise DstError(f"{path} is not valid YAML or JSON: {error}") from None
-    except ValidationError as error:
-        raise explain(error, path) from None
+    """Read a schema from YAML or JSON, refusing one that contradicts itself."""
+    schema = read_document(path, Schema)
+    if not schema.slots and "language" not in schema.model_fields_set:
+        raise DstError(f"{path} declares no slot. List them under `slots`, as in `hotel-area: {{values: [north]}}`.")
+    language = re.fullmatch(r"([a-z]{2,3})(?:[-_]\w+)*", fold(schema.language))
+    if not language:
+        raise DstError(f"{path}: language: {schema.language!r} is not a language code. Write one such as en or de.")
+    if strays := schema.domains.keys() - set(map(domain_of, schema.slots)):
+        raise DstError(f"{path}: domains: no slot's name starts with '{min(strays)}-'. Correct or remove the entry.")
+    spellings = Counter(map(fold, schema.slots))
+    slots = {}
+    for name, slot in schema.slots.items():
+        where = f"{path}: slot {name!r}"
+        if not name or name != name.strip() or spellings[fold(name)] > 1:
+            raise DstError(f"{where} is blank, has outer spaces or differs from another only in case. Rename it.")
+        if strays := set(slot.refers_to) - (schema.slots.keys() - {name}):
+            raise DstError(f"{where} refers to {min(strays)!r}, which is not another slot here. Correct or declare it.")
+        slots[name] = _tidy(slot, where)
+    return schema.model_copy(update={"slots": slots, "language": language[1]})
+
+
+def _tidy(slot: Slot, where: str) -> Slot:
+    """The slot with one spelling of each value, and each alias under the one value that it means."""
+    values: dict[str, str] = {DONTCARE: DONTCARE}
+    for value in (*slot.values, *slot.aliases):
+        values.setdefault(fold(value), value.strip())
+    meanings = dict(values)
+    aliases: dict[str, tuple[str, ...]] = {}
+    for key, wordings in slot.aliases.items():
+        value = values[fold(key)]
+        for alias in wordings:
+            if fold(alias) not in meanings:
+                meanings[fold(alias)] = value
+                aliases[value] = (*aliases.get(value, ()), alias.strip())
+            elif (other := meanings[fold(alias)]) != value:
+                raise DstError(f"{where}: {alias!r} would mean both {other!r} and {value!r}. Keep it for one of them.")
+    del values[DONTCARE]
+    if "" in meanings:
+        raise DstError(f"{where} has a blank value or alias. Remove it: an unset slot needs no value.")
+    if slot.closed and not values:
+        raise DstError(f"{where} is closed but has no values. List them under `values`, or remove `closed`.")
+    if silent := [phrasing for phrasing in slot.phrasings if "{value}" not in phrasing]:
+        raise DstError(f"{where}: the phrasing {silent[0]!r} does not say the value. Put {{value}} in it.")
+    return slot.model_copy(update={"values": tuple(values.values()), "aliases": aliases})
 
 
 def infer_schema(dialogues: Iterable[Dialogue], declared: Schema | None = None) -> Schema:
