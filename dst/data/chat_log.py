@@ -3,7 +3,7 @@
 from typing import Any
 
 from dst.data.turns import id_of, make_dialogue, make_turn, read_state
-from dst.dialogue import Dialogue, Turn
+from dst.dialogue import Dialogue, Turn, fold
 from dst.errors import DstError
 
 # The server wants a log to end with the user, and a stored one may not. This adds a turn that is dropped again.
@@ -15,7 +15,7 @@ def from_json(record: dict[str, Any], default_id: str) -> Dialogue:
     from dst.chat import read_chat
     from dst.schema import Schema
 
-    messages = record["messages"]
+    messages = [message | {"role": fold(message["role"])} for message in record["messages"]]
     chat = read_chat([*messages, *_CLOSING], None, Schema(slots={}))
     said = [[index for index, _ in user] for _, user in chat.sources[:-1]]
     labelled = {index for index, message in enumerate(messages) if message.get("state") is not None}

@@ -1,6 +1,7 @@
 """What is in a data set, and what to put right before training on it."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -148,7 +149,7 @@ def alike(names: Iterable[str]) -> list[tuple[str, str]]:
     """Pairs that differ only by case, spacing, punctuation or one slip of the hand. Their numbers must agree."""
     groups = defaultdict(set)
     for name in names:
-        words = _WORD.findall(re.sub(r"(?<=\d)\.0$", "", fold(name)))
+        words = _WORD.findall(re.sub(r"(?<=\d)\.0$", "", fold(unicodedata.normalize("NFKC", name))))
         numbers = tuple(word.lstrip("0") for word in words if word.isdigit())
         letters = "".join(_SAME.get(word, word) for word in words if not word.isdigit())
         # Two spellings are one slip apart when dropping at most a letter from each makes them equal.

@@ -132,6 +132,7 @@ def _parse(text: str, path: str, line: int | None) -> Any:
         if not line:
             fix = "Correct it; name a file that has a dialogue on each line .jsonl."
         place = f"{path}, line {line or error.lineno}, column {error.colno}"
-        raise DstError(f"{place}: not valid JSON ({error.msg.removesuffix(' at')}). {fix}") from None
+        near = text[max(error.pos - 15, 0) : error.pos + 15]
+        raise DstError(f"{place}: not valid JSON near {near!r} ({error.msg.removesuffix(' at')}). {fix}") from None
     except (ValueError, RecursionError) as error:
         raise DstError(f"{path}{f', line {line}' if line else ''}: {error}.") from None

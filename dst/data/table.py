@@ -19,6 +19,9 @@ _ROLES = {
     "system": (*SYSTEM_NAMES, "system_utterance", "system_text", "system_message"),
     "user": ("user", "user_utterance", "user_text", "user_message", "customer"),
 }
+_REMARKS = re.compile(
+    r"(note|remark|comment)s?|timestamp|(created|updated|sent)(at|on)?|annotator|label+er|(user|agent|message|row)id"
+)
 _HEADER_WITHIN = 20
 _UNSET = frozenset({"null", "Null", "NULL", "\\N", "NaN", "<NA>", "N/A", "n/a", "#N/A"})
 _WHOLE = re.compile(r"-?\d+\.0")
@@ -53,7 +56,7 @@ def read_table(file: File) -> Iterator[tuple[int, Dialogue]]:
 def write_table(text: TextIO, dialogues: Iterable[Dialogue], delimiter: str) -> None:
     turns = [(dialogue.id, turn) for dialogue in dialogues for turn in dialogue.turns]
     slots = sorted({slot for _, turn in turns for slot in turn.state or ()})
-    if clashes := [slot for slot in slots if _role(slot) in ("turn", "id") or slot.startswith("#")]:
+    if clashes := [slot for slot in slots if _role(slot) or _REMARKS.fullmatch(_key(slot)) or slot[0] == "#"]:
         raise DstError(f"A table's column {clashes[0]!r} would not be read as a slot. Write .jsonl instead.")
     for name, turn in turns:
         if turn.alternatives or (slots and turn.state is None):
@@ -101,7 +104,7 @@ def _read_rows(file: File) -> tuple[_Row, list[_Row]]:
             if any(cells) and not (rows and cells == rows[0][1]):
                 if rows and len(cells) != len(rows[0][1]):
                     raise DstError(
-                        f"{file.path}, line {line}: the row has {len(cells)} cells and the header {len(rows[0][1])}. "
+                        f"{file.path}, line {line}: the header has {len(rows[0][1])} cells, and this row {len(cells)}. "
                         f"Give each column a cell, and put text that holds {delimiter!r} in double quotes."
                     )
                 rows.append((line, cells))
@@ -144,7 +147,16 @@ def _columns(file: File, header: _Row, rows: list[_Row]) -> _Columns:
             raise DstError(f"{place}: both {first!r} and {second!r} could be the {role}. Put # before one's name.")
         if found:
             roles[role] = found[0]
-    return _Columns(roles, {name: index for index, name in names.items() if index not in roles.values()})
+    if "system" not in roles:
+        raise DstError(f"{place}: no column is named system. Give that name to the system's words, or to an empty one.")
+    slots = {name: index for index, name in names.items() if index not in roles.values()}
+    for name, index in slots.items():
+        if _REMARKS.fullmatch(_key(name)) or (name == "state" and any(cells[index][:1] == "{" for _, cells in rows)):
+            raise DstError(
+                f"{place}: the column {name!r} does not look like one slot. Give each slot a column, and put # before "
+                f"the name of any other. If it is a slot, name it with its domain, such as order-{name}."
+            )
+    return _Columns(roles, slots)
 
 
 def _clean_values(rows: list[_Row], columns: _Columns) -> None:
@@ -153,20 +165,16 @@ def _clean_values(rows: list[_Row], columns: _Columns) -> None:
         whole = all(_WHOLE.fullmatch(cells[index]) for _, cells in rows if cells[index] and cells[index] not in _UNSET)
         for _, cells in rows:
             cells[index] = "" if cells[index] in _UNSET else cells[index].removesuffix(".0" if whole else "")
-    if "system" in columns.roles:
-        for _, cells in rows:
-            if cells[columns.roles["system"]] in _UNSET:
-                cells[columns.roles["system"]] = ""
 
 
 def _turns(file: File, rows: list[_Row], columns: _Columns) -> Iterator[Turn]:
     if "turn" in columns.roles:
         rows = _in_order(file, rows, columns.roles["turn"])
     for number, (line, cells) in enumerate(rows):
-        system = cells[columns.roles["system"]] if "system" in columns.roles else ""
+        system = cells[columns.roles["system"]]
         state = {slot: cells[index] for slot, index in columns.slots.items() if cells[index]}
         if user := cells[columns.roles["user"]]:
-            yield Turn(system, user, state if columns.slots else None)
+            yield Turn("" if system in _UNSET else system, user, state if columns.slots else None)
         elif not 0 < number == len(rows) - 1:
             raise DstError(
                 f"{file.path}, line {line}: the row has no words of the user. "

@@ -63,6 +63,8 @@ def state_of(pairs: Iterable[Sequence[Any]]) -> State:
 
 
 def make_turn(system: object, user: object, state: State | None, others: Forms | None = None) -> Turn:
+    if user is None:
+        raise DstError("The user's text is null. Give the user's words.")
     alternatives = {slot: tuple(forms) for slot, forms in others.items() if forms} if others else {}
     return Turn(text(system, "The system's text"), text(user, "The user's text"), state, alternatives)
 
