@@ -23,8 +23,11 @@ MANIFEST = "model.json"
 """Written last: a folder without it is not a model."""
 
 
-class Manifest(BaseModel):
+class _Versioned(BaseModel):
     format: int = FORMAT
+
+
+class Manifest(_Versioned):
     name: str
     tracker: str
     encoder: str
@@ -79,11 +82,12 @@ def verify(folder: Path, where: str) -> Manifest:
         fix = f"Did you mean {where.rstrip('/')}/model?" if (folder / "model").is_dir() else "Give a run's `model`."
         raise DstError(f"{where} is not a model folder: it has no {MANIFEST}. {fix}")
     try:
-        manifest = Manifest.model_validate_json((folder / MANIFEST).read_bytes())
+        written = (folder / MANIFEST).read_bytes()
+        if (version := _Versioned.model_validate_json(written).format) > FORMAT:
+            raise DstError(f"{where} has format {version}, and this release reads up to {FORMAT}. Upgrade dst.")
+        manifest = Manifest.model_validate_json(written)
     except ValidationError as error:
         raise explain(error, f"{where}/{MANIFEST}") from None
-    if manifest.format > FORMAT:
-        raise DstError(f"{where} has format {manifest.format}, and this release reads up to {FORMAT}. Upgrade dst.")
     for name, checksum in manifest.checksums.items():
         if not (folder / name).is_file() or _checksum(folder / name) != checksum:
             raise DstError(f"{where}/{name} is missing or damaged. Copy the model folder again from its source.")

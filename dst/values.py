@@ -15,9 +15,9 @@ ValueType = Literal["text", "time", "integer"]
 NUMBER_LANGUAGES = frozenset({"de", "en", "es", "fr", "it", "nl", "pt"})
 TYPED_SHARE = 0.9
 
-_NAMED_TIMES = {"noon": "12 pm", "midday": "12 pm", "midnight": "12 am"}
+_NAMED_TIMES = {"12 noon": "noon", "noon": "12 pm", "midday": "12 pm", "midnight": "12 am"}
 _PARTS_OF_DAY = {"in the morning": "am", "in the afternoon": "pm", "in the evening": "pm", "at night": "pm"}
-_OFFSET = re.compile(r"(?:a )?(half|quarter|\d\d?)(?: minutes)? (past|after|to) (.+)")
+_OFFSET = re.compile(r"(?:a )?(half|quarter|[0-5]?\d)(?: minutes)? (past|after|to) (.+)")
 _CLOCK = re.compile(r"(\d\d?)(?: ?[:.h ] ?(\d\d))? ?(o'? ?clock|h)? ?(?:([ap])\.? ?m\.?)?")
 
 

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 from transformers import PreTrainedModel
 
+from dst.encoders.cuda_graphs import Replayed, round_up
 from dst.encoders.tokenizer import Tokenizer, Tokens
 
 FIRST_POSITION = {"bert": 0, "distilbert": 0, "electra": 0, "roberta": 2, "xlm-roberta": 2}
@@ -23,6 +24,8 @@ class Encoder(nn.Module):
         self.model = model
         self.tokenizer = tokenizer
         self.width: int = model.config.hidden_size
+        self.packs = model.config.model_type in FIRST_POSITION
+        self._replayed: Replayed | None = None
 
     def forward(self, texts: Sequence[Tokens]) -> Tensor:
         """The last hidden states of all the texts' tokens, end to end: (tokens, width).
@@ -30,30 +33,38 @@ class Encoder(nn.Module):
         The model is called exactly once, as ZeRO 3 needs of every rank.
         """
         lengths = np.array([len(text.ids) for text in texts])
-        first_position = FIRST_POSITION.get(self.model.config.model_type)
-        if first_position is None:
-            columns = int(lengths.max())
-            starts = np.arange(len(texts)) * columns
+        longest = int(lengths.max())
+        if not self.packs:
+            starts, columns = np.arange(len(texts)) * longest, longest
         else:
-            starts, columns = _pack(lengths)
+            starts, columns = _fit(lengths, round_up(longest)) if self._replayed else _pack(lengths)
+        rows = int(starts.max()) // columns + 1
         positions = np.arange(lengths.sum()) - np.repeat(lengths.cumsum() - lengths, lengths)
         cells = np.repeat(starts, lengths) + positions
-
-        def grid(values: np.ndarray | list[int], padding: int) -> Tensor:
-            rows = np.full((starts.max() // columns + 1, columns), padding)
-            rows.flat[cells] = values
-            return torch.from_numpy(rows).to(self.model.device)
-
-        ids = grid(list(chain.from_iterable(text.ids for text in texts)), self.model.config.pad_token_id or 0)
-        types = grid(list(chain.from_iterable(text.types for text in texts)), 0)
-        owner = grid(np.repeat(np.arange(len(texts)), lengths), -1)
-        if first_position is None:
-            states = self.states(ids, types, attention_mask=(owner >= 0).long())
-        else:
-            apart = owner[:, None, :, None] != owner[:, None, None, :]
-            mask = apart.to(self.model.dtype) * torch.finfo(self.model.dtype).min
-            states = self.states(ids, types, attention_mask=mask, position_ids=grid(positions, 0) + first_position)
+        grid = np.zeros((4, round_up(rows) if self._replayed else rows, columns), dtype=np.int64)
+        grid[0] = self.model.config.pad_token_id or 0
+        grid.reshape(4, -1)[:, cells] = [
+            list(chain.from_iterable(text.ids for text in texts)),
+            list(chain.from_iterable(text.types for text in texts)),
+            positions,
+            np.repeat(np.arange(len(texts)) + 1, lengths),
+        ]
+        [states] = (self._replayed or self._read_grid)(torch.from_numpy(grid).to(self.model.device))
         return states.flatten(0, 1).index_select(0, torch.from_numpy(cells).to(states.device))
+
+    def _read_grid(self, grid: Tensor) -> tuple[Tensor]:
+        """grid: (4, rows, columns), each cell's token id, type, position, and text counted from 1."""
+        ids, types, positions, owner = grid
+        if not self.packs:
+            return (self.states(ids, types, attention_mask=(owner > 0).long()),)
+        apart = owner[:, None, :, None] != owner[:, None, None, :]
+        mask = apart.to(self.model.dtype) * torch.finfo(self.model.dtype).min
+        positions = positions + FIRST_POSITION[self.model.config.model_type]
+        return (self.states(ids, types, attention_mask=mask, position_ids=positions),)
+
+    def replay(self) -> None:
+        """From now on, run through CUDA graphs. For inference only."""
+        self._replayed = Replayed(self._read_grid) if self.packs else None
 
     def states(self, ids: Tensor, types: Tensor, **layout: Tensor) -> Tensor:
         """The last hidden states of rows of tokens: (rows, columns, width)."""
@@ -63,7 +74,7 @@ class Encoder(nn.Module):
 
     def train(self, mode: bool = True) -> Self:
         # On a CPU, the fused attention's backward pass takes several times as long as the plain one's.
-        if self.model.config.model_type in FIRST_POSITION:
+        if self.packs:
             self.model.set_attn_implementation("eager" if mode and self.model.device.type == "cpu" else "sdpa")
         return super().train(mode)
 

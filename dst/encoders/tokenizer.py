@@ -41,6 +41,10 @@ class Tokenizer:
         self.room = limit - sum(map(len, self._around))
         """The most tokens that the two texts of a pair may have together."""
 
+    def __reduce__(self) -> tuple:
+        """A pickled backend forgets `encode_special_tokens`."""
+        return type(self), (self.backend, self.limit)
+
     def pieces(self, text: str) -> Pieces:
         encoding = self.backend.encode(text, add_special_tokens=False)
         return Pieces(encoding.ids, encoding.offsets)

@@ -122,7 +122,10 @@ class OnePass(Tracker[OnePassSettings, Example]):
         return self._follower().predict(queries)
 
     def predictor(self) -> Follower:
-        return self._follower()
+        on_gpu = self.device.type == "cuda"
+        if on_gpu and torch.cuda.is_bf16_supported(including_emulation=False):
+            self.bfloat16()
+        return self._follower(TorchEngine(self.encoder, self.reader, self.decoder, replay=on_gpu))
 
     def tune(self, dev: Sequence[Dialogue]) -> None:
         self.fitted["choice"] = {"stay_empty": fitting.best_stay_empty(self._follower(), dev)}
