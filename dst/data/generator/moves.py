@@ -68,7 +68,7 @@ def ask(talk: Conversation) -> None:
     elif 0.17 <= roll < 0.27 and topic.kind in ("text", "shared"):
         reply = talk.say("negate_answer", topic, topic.draw(talk.random))
     elif 0.27 <= roll < 0.34:
-        reply = talk.chance(0.6) and more(talk, topic, probability=1) or talk.line("unsure")
+        reply = (talk.chance(0.6) and more(talk, topic, probability=1)) or talk.line("unsure")
     elif roll > 0.75 and (phrase := talk.refer(topic)):
         reply = talk.line("refer_answer", after=phrase)
     else:
