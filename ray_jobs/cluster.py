@@ -13,7 +13,12 @@ import psutil
 
 from dst.errors import DstError
 
-LOOPBACK = {"RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0", "RAY_USAGE_STATS_ENABLED": "0"}
+LOOPBACK = {
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "GLOO_SOCKET_IFNAME": "lo",
+    "NCCL_SOCKET_IFNAME": "lo",
+}
 """Without the first, Ray listens on the machine's public address."""
 MARK = "DST_PRIVATE_RAY"
 """In the environment of each process of a private Ray, so that none is overlooked at the end."""
@@ -35,7 +40,11 @@ def cores() -> int:
 
 @contextmanager
 def ray_cluster(
-    *, env: Mapping[str, str] | None = None, cpus: int | None = None, metrics_port: int | None = None
+    *,
+    env: Mapping[str, str] | None = None,
+    cpus: int | None = None,
+    metrics_port: int | None = None,
+    worker_logs: bool = True,
 ) -> Iterator[None]:
     """Be connected to Ray for the length of the block. Inside another such block, this does nothing.
 
@@ -46,16 +55,17 @@ def ray_cluster(
     if ray.is_initialized():
         yield
         return
-    with mock.patch.dict(os.environ, env or {}), _joined() if is_named() else _private(cpus, metrics_port):
+    connection = _joined(worker_logs) if is_named() else _private(cpus, metrics_port, worker_logs)
+    with mock.patch.dict(os.environ, env or {}), connection:
         yield
 
 
 @contextmanager
-def _joined() -> Iterator[None]:
+def _joined(worker_logs: bool) -> Iterator[None]:
     import ray
 
     try:
-        ray.init(logging_level=logging.WARNING)
+        ray.init(logging_level=logging.WARNING, log_to_driver=worker_logs)
     except (ConnectionError, ValueError) as error:
         address = os.environ["RAY_ADDRESS"]
         raise DstError(f"Cannot join Ray at {address}: {error} Correct RAY_ADDRESS, or unset it to run here.") from None
@@ -76,7 +86,7 @@ def private_environment(home: Path) -> dict[str, str]:
 
 
 @contextmanager
-def _private(cpus: int | None, metrics_port: int | None) -> Iterator[None]:
+def _private(cpus: int | None, metrics_port: int | None, worker_logs: bool) -> Iterator[None]:
     import ray
     from ray._private import ray_constants
 
@@ -93,6 +103,7 @@ def _private(cpus: int | None, metrics_port: int | None) -> Iterator[None]:
                     num_cpus=cpus or cores(),
                     include_dashboard=False,
                     logging_level=logging.ERROR,
+                    log_to_driver=worker_logs,
                     _temp_dir=home,
                     _metrics_export_port=metrics_port,
                 )
