@@ -53,7 +53,7 @@ def from_raw_multiwoz(record: Record) -> Dialogue:
                 for domain, parts in metadata.items()
                 for part, prefix in (("semi", ""), ("book", "book "))
                 for slot, value in parts.get(part, {}).items()
-                if value != "" and slot != "booked"
+                if value not in ("", "not mentioned") and slot != "booked"
             )
         return make_turn(log[index - 1]["text"] if index else "", log[index]["text"], state)
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from dst.data import multiwoz
+from dst.data import json_files, multiwoz
 from dst.data.corpora import guided_slot
 from dst.data.files import File
 from dst.dialogue import DONTCARE
@@ -20,7 +20,7 @@ def schema_beside(files: list[File]) -> Schema | None:
     declared: dict[str, Any] = {}
     for file in dict.fromkeys(filter(None, found)):
         try:
-            declared |= _tracked_slots(file.json())
+            declared |= _tracked_slots(json_files.document(file))
         except (KeyError, TypeError, AttributeError) as error:
             raise DstError(
                 f"{file.path} lacks a part of its layout ({error!r}). Restore it, or move it away."

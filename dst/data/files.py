@@ -2,10 +2,8 @@
 
 import gzip
 import io
-import json
 import zipfile
 import zlib
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
@@ -68,17 +66,6 @@ class File:
         except (OSError, EOFError, zlib.error, zipfile.BadZipFile) as error:
             raise DstError(f"Cannot read {self.path}: {error}. Check that it is whole and named rightly.") from None
 
-    def json(self) -> Any:
-        with self.text() as text:
-            return _parse(text.read(), self.path, None)
-
-    def json_lines(self) -> Iterator[tuple[int, Any]]:
-        """Each line's number and value."""
-        with self.text() as text:
-            for number, line in enumerate(text, 1):
-                if line.strip():
-                    yield number, _parse(line.rstrip(), self.path, number)
-
 
 @contextmanager
 def listing(path: str) -> Iterator[list[File]]:
@@ -104,35 +91,3 @@ def _members(path: str, stack: ExitStack) -> list[File]:
 
 def _shown(name: str) -> bool:
     return not any(part.startswith((".", "__MACOSX", "~$")) for part in name.split("/") if part != ".")
-
-
-def _unique(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    record = dict(pairs)
-    if len(record) < len(pairs):
-        [(key, _)] = Counter(key for key, _ in pairs).most_common(1)
-        raise ValueError(f"an object has the key {key!r} twice. Keep one")
-    return record
-
-
-# A number keeps its digits as written (19.30 is not 19.3), and NaN is how pandas writes an unset value.
-_DECODER = json.JSONDecoder(
-    object_pairs_hook=_unique,
-    parse_int=str,
-    parse_float=lambda digits: digits.removesuffix(".0"),
-    parse_constant=lambda name: None if name == "NaN" else name,
-)
-
-
-def _parse(text: str, path: str, line: int | None) -> Any:
-    """Parse a whole file, or its one `line`."""
-    try:
-        return _DECODER.decode(text)
-    except json.JSONDecodeError as error:
-        fix = "Each line must be one whole dialogue; name a file that is one JSON document .json."
-        if not line:
-            fix = "Correct it; name a file that has a dialogue on each line .jsonl."
-        place = f"{path}, line {line or error.lineno}, column {error.colno}"
-        near = text[max(error.pos - 15, 0) : error.pos + 15]
-        raise DstError(f"{place}: not valid JSON near {near!r} ({error.msg.removesuffix(' at')}). {fix}") from None
-    except (ValueError, RecursionError) as error:
-        raise DstError(f"{path}{f', line {line}' if line else ''}: {error}.") from None

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, Any
 
-from dst.data import chat_log, corpora, native
+from dst.data import chat_log, corpora, json_files, native
 from dst.data.files import LINES, TABLES, File, listing, suffix_of
 from dst.data.splits import SPLITS, dialogue_files, listed_splits, named_split
 from dst.data.table import read_table
@@ -123,17 +123,16 @@ def _read_file(file: File, split: str | None) -> Iterator[tuple[str, str | None,
 
 def _records(file: File) -> Iterator[tuple[str, dict[str, Any]]]:
     """Each dialogue's JSON object, with its place."""
+    found: Iterator[tuple[str, Any, Any]]
     if suffix_of(file.path) in LINES:
-        records = ((f"line {number}", record) for number, record in file.json_lines())
-    elif isinstance(document := file.json(), dict) and all(isinstance(each, dict) for each in document.values()):
-        records = ((f"dialogue {name!r}", {"dialogue_id": name} | record) for name, record in document.items())
+        found = ((f"line {number}", None, record) for number, record in json_files.lines(file))
     else:
-        listed = document if isinstance(document, list) else [document]
-        records = ((f"dialogue {number}", record) for number, record in enumerate(listed, 1))
-    for place, record in records:
+        members = enumerate(json_files.members(file), 1)
+        found = ((f"dialogue {key or number!r}", key, record) for number, (key, record) in members)
+    for place, key, record in found:
         if not isinstance(record, dict):
             raise DstError(f"{file.path}, {place}: found {reprlib.repr(record)}. Give an object for each dialogue.")
-        yield f"{file.path}, {place}", record
+        yield f"{file.path}, {place}", record if key is None else {"dialogue_id": key} | record
 
 
 def _own_split(record: dict[str, Any], listed: dict[str, str]) -> str | None:

@@ -20,9 +20,7 @@ def headline(scores: Scores) -> list[tuple[str, str, str]]:
     ]
     rows = [(name, f"{value:.2f}", remark) for name, value, remark in shares if value is not None]
     if scores.expected_calibration_error is not None:
-        rows.append(
-            ("Calibration error", f"{scores.expected_calibration_error:.3f}", "expected, on changes; 0 is best")
-        )
+        rows.append(("Calibration error", f"{scores.expected_calibration_error:.3f}", "of changes; 0 is best"))
     return rows
 
 

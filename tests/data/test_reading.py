@@ -9,6 +9,8 @@ from hypothesis import strategies as st
 from dst import DstError, storage
 from dst.chat import read_chat
 from dst.data import choose_split, iter_dialogues, read_dialogues, splits_of, write_dialogues
+from dst.data.files import File
+from dst.data.json_files import members
 from dst.dialogue import Dialogue, Turn
 from dst.schema import Schema
 from tests.fixtures.models import toy_dialogues
@@ -103,6 +105,24 @@ def test_a_bad_line_is_named_with_its_cause(tmp_path, second, message):
 def test_a_bad_file_is_named_with_its_cause(tmp_path, name, content, message):
     with pytest.raises(DstError, match=f"{name}.*{message}"):
         read(tmp_path, content, name)
+
+
+objects = st.dictionaries(st.text("a{]:, "), st.text(max_size=5) | st.lists(st.booleans()), max_size=2)
+
+
+@given(
+    st.lists(objects) | st.dictionaries(st.text("a{]:, "), objects, min_size=1), st.sampled_from([None, 1]), st.data()
+)
+def test_json_is_read_by_member_as_it_is_whole_and_never_when_cut(tmp_path_factory, value, indent, data):
+    path = tmp_path_factory.mktemp("members") / "a.json"
+    text = json.dumps(value, indent=indent)
+    path.write_text(f" {text}\n")
+    want = list(value.items()) if isinstance(value, dict) else [(None, item) for item in value]
+    assert list(members(File(str(path)))) == want
+    for damaged in (text[: data.draw(st.integers(0, len(text) - 1))], text + text):
+        path.write_text(damaged)
+        with pytest.raises(DstError, match="not valid JSON"):
+            list(members(File(str(path))))
 
 
 def test_json_lines_are_read_one_at_a_time(tmp_path):

@@ -98,5 +98,5 @@ def test_a_mistake_gets_one_message_and_no_heavy_import(tmp_path):
     *imports, message = result.stderr.splitlines()
     assert (result.returncode, message[:34]) == (1, "Error: absent.jsonl does not exist")
     assert all(line.startswith("import time:") for line in imports)
-    assert not {line.split()[-1] for line in imports} & {"torch", "numpy", "pydantic", "boto3", "httpx"}
+    assert not {line.split()[-1] for line in imports} & {"torch", "numpy", "jinja2", "boto3", "httpx"}
     assert not list(tmp_path.iterdir())
