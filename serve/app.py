@@ -52,7 +52,7 @@ def build(settings: ServeSettings) -> Application:
         health_check_period_s=2,
         graceful_shutdown_wait_loop_s=0.2,
         max_constructor_retry_count=3,
-        logging_config={"enable_access_log": False},
+        logging_config={"enable_access_log": False, "log_level": "WARNING"},
     )
     return deployment.bind(settings)
 

@@ -6,8 +6,9 @@ from contextlib import ExitStack
 from pathlib import Path
 
 OPTIMISED = {
-    "RAY_SERVE_THROUGHPUT_OPTIMIZED": "1",
     "RAY_SERVE_ENABLE_HA_PROXY": "1",
+    # What RAY_SERVE_THROUGHPUT_OPTIMIZED adds for a lone deployment, without its keeping errors off stderr.
+    "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
     # Tracking changes nothing, so a request that a dying replica took may go to another.
     "RAY_SERVE_HAPROXY_RETRY_ON": "conn-failure empty-response",
     # No line for each request, to be parsed in Python or sent to syslog. The `#` cuts off Ray's own log level.
@@ -44,6 +45,8 @@ def local_environment(folder: Path, address: str, port: int, cores: int) -> dict
         "DIRECT_INGRESS_MIN_DRAINING_PERIOD_S": 1,
     }
     script = {"DST_HAPROXY": get_haproxy_binary(), "DST_HAPROXY_BIND": f"{address}:{port}"}
+    # Behind Ray's token, the metrics port is opened by Python on every interface, out of the script's reach.
+    script["RAY_AUTH_SKIP_METRICS"] = "1"
     return OPTIMISED | script | {f"RAY_SERVE_{name}": str(value) for name, value in settings.items()}
 
 
