@@ -1,0 +1,1 @@
+"""DS-DST, DST-Span and DST-Picklist (Zhang et al., "Find or Classify?")."""

@@ -1,0 +1,1 @@
+"""What the trackers share that read the whole history again at every turn: DS-DST and SpanPtr."""

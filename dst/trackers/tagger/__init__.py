@@ -1,0 +1,1 @@
+"""The domain-guided tagger (Wang et al., "Dialogue State Tracking with Pretrained Encoder")."""
