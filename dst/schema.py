@@ -91,8 +91,8 @@ def read_schema(path: str) -> Schema:
     slots = {}
     for name, slot in schema.slots.items():
         where = f"{path}: slot {name!r}"
-        if not name or name != name.strip() or spellings[fold(name)] > 1:
-            raise DstError(f"{where} is blank, has outer spaces or differs from another only in case. Rename it.")
+        if not name or name != " ".join(name.split()) or spellings[fold(name)] > 1:
+            raise DstError(f"{where} is blank, has stray spaces or differs from another only in case. Rename it.")
         if strays := set(slot.refers_to) - (schema.slots.keys() - {name}):
             raise DstError(f"{where} refers to {min(strays)!r}, which is not another slot here. Correct or declare it.")
         slots[name] = _tidy(slot, where)
@@ -101,17 +101,22 @@ def read_schema(path: str) -> Schema:
 
 def _tidy(slot: Slot, where: str) -> Slot:
     """The slot with one spelling of each value, and each alias under the one value that it means."""
+
+    def plain(text: str) -> str:
+        """Pasted text has no-break spaces, and exported numbers have decimal points."""
+        return " ".join(text.split()).removesuffix(".0" if slot.type == "integer" else "")
+
     values: dict[str, str] = {DONTCARE: DONTCARE}
-    for value in (*slot.values, *slot.aliases):
-        values.setdefault(fold(value), value.strip())
+    for value in map(plain, (*slot.values, *slot.aliases)):
+        values.setdefault(fold(value), value)
     meanings = dict(values)
     aliases: dict[str, tuple[str, ...]] = {}
     for key, wordings in slot.aliases.items():
-        value = values[fold(key)]
-        for alias in wordings:
+        value = values[fold(plain(key))]
+        for alias in map(plain, wordings):
             if fold(alias) not in meanings:
                 meanings[fold(alias)] = value
-                aliases[value] = (*aliases.get(value, ()), alias.strip())
+                aliases[value] = (*aliases.get(value, ()), alias)
             elif (other := meanings[fold(alias)]) != value:
                 raise DstError(f"{where}: {alias!r} would mean both {other!r} and {value!r}. Keep it for one of them.")
     del values[DONTCARE]

@@ -1,6 +1,7 @@
 """One conversation in the making: its state, and the utterances that change it."""
 
 from collections.abc import Sequence
+from itertools import chain
 from random import Random
 
 from dst.data.generator.topics import Domain, Topic
@@ -56,14 +57,14 @@ class Conversation:
         return self.random.sample(topics, min(most, len(topics)))
 
     def fresh(self, topic: Topic, *taken: str) -> str:
-        """A value that the slot does not have now and that suits the rest of its task; empty if none turns up."""
-        draws = (topic.draw(self.random) for _ in range(12))
+        """A value that the slot does not have now and that suits the rest of its task; empty if there is none."""
+        draws = chain((topic.draw(self.random) for _ in range(8)), topic.values)
         return next(
             (each for each in draws if each not in (self.value(topic), *taken) and self._suits(topic, each)), ""
         )
 
     def _suits(self, topic: Topic, value: str) -> bool:
-        """No journey ends where it starts, or before it does."""
+        """A journey should not end where it starts, or before it does."""
         task = {other: value if other is topic else self.value(other) for other in topic.domain.topics}
         if topic.kind == "shared":
             return sum(fold(each) == fold(value) for each in task.values()) == 1
