@@ -6,6 +6,8 @@ metadata:
     nginx.ingress.kubernetes.io/ssl-redirect: "true"
     # The API's own limit.
     nginx.ingress.kubernetes.io/proxy-body-size: 2m
+    # Without this, Traefik ignores the limit.
+    nginx.ingress.kubernetes.io/proxy-request-buffering: "on"
 spec:
   ingressClassName: nginx
   tls:
