@@ -17,9 +17,9 @@ def check(
     from dst.data.check import describe, find_problems, slot_facts
 
     parts = {
-        f"{path} ({split})" if split else path: read_dialogues(path, split)
+        f"{path} ({split})" if split else path: read_dialogues(path, split or None)
         for path in data
-        for split in [*splits_of(path)] or [None]
+        for split in splits_of(path) or [""]
     }
     facts = slot_facts(dialogue for part in parts.values() for dialogue in part)
     findings = find_problems(parts, facts)

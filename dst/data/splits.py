@@ -30,7 +30,7 @@ def listed_splits(file: File) -> dict[str, str]:
     if file.name != "data.json":
         return {}
     lists = {split: file.beside(f"{name}.txt") or file.beside(f"{name}.json") for split, name in _LISTS.items()}
-    splits = {}
+    splits: dict[str, str] = {}
     for split, found in lists.items():
         if found:
             with found.text() as text:

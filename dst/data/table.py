@@ -170,12 +170,14 @@ def _clean_values(rows: list[_Row], columns: _Columns) -> None:
 def _turns(file: File, rows: list[_Row], columns: _Columns) -> Iterator[Turn]:
     if "turn" in columns.roles:
         rows = _in_order(file, rows, columns.roles["turn"])
+    before: dict[str, str] = {}
     for number, (line, cells) in enumerate(rows):
         system = cells[columns.roles["system"]]
         state = {slot: cells[index] for slot, index in columns.slots.items() if cells[index]}
         if user := cells[columns.roles["user"]]:
             yield Turn("" if system in _UNSET else system, user, state if columns.slots else None)
-        elif not 0 < number == len(rows) - 1:
+            before = state
+        elif not (0 < number == len(rows) - 1 and state in ({}, before)):
             raise DstError(
                 f"{file.path}, line {line}: the row has no words of the user. "
                 "Put what the system said and the user's reply on one row."

@@ -59,6 +59,7 @@ def test_a_table_as_people_save_it(tmp_path, name):
         (CLEAN.replace("Hi", '"Hi'), "line 4: not valid CSV"),
         (CLEAN.replace("b,", ",").replace("Large, ", "Large,\n"), "line 5: the row has no dialogue id"),
         (CLEAN.replace('"Large, please"', ""), "line 2: the row has no words of the user"),
+        (CLEAN.replace("Two", ""), "line 3: the row has no words of the user"),
         ("id,turn,system,user\na,1,,Hi\na,1,,Ho", "line 3: the turn '1'"),
         ("id,system,user,a,b\n1,,w,x,\n1,,w,,y\n1,,w,x,\n1,,w,,y", "line 2: .* A row holds the whole state"),
     ],
