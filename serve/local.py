@@ -27,6 +27,8 @@ APPLICATION = "dst"
 MOST_THREADS = 4
 """A turn is too little work to share among more."""
 READY_TIMEOUT_S = 120
+PATIENT = {"RAY_SERVE_PROXY_READY_CHECK_TIMEOUT_S": "60", "RAY_SERVE_PROXY_HEALTH_CHECK_TIMEOUT_S": "60"}
+"""Serve kills a proxy that takes 15 s to start, as one does on a busy machine."""
 
 
 @contextmanager
@@ -43,9 +45,7 @@ def serving(
     `options` are fields of ServeSettings. Port 0 takes a free one. In a process that is already connected to Ray, that
     Ray is used as it is, which is slower.
     """
-    address, port = _claim(host, port)
-    if not address.is_loopback and not api_key() and not options.get("no_auth"):
-        raise DstError(f"Anyone who can reach {host} could use the model. Set {KEY_VARIABLE}, or pass --no-auth.")
+    address, port = _claim(host, port, may_expose=bool(api_key() or options.get("no_auth")))
     settings = _settings(model, options)
     import ray
 
@@ -60,11 +60,14 @@ def serving(
             env, listen = haproxy.local_environment(Path(folder), str(address), port, cores()), "127.0.0.1"
         # Old and new replicas overlap in a swap, so Ray is told of room for both.
         room = 2 * settings.max_replicas * settings.threads
-        stack.enter_context(ray_cluster(env=env, cpus=room, metrics_port=metrics_port))
+        stack.enter_context(ray_cluster(env=PATIENT | env, cpus=room, metrics_port=metrics_port))
         from ray import serve
 
         logging.getLogger("ray.serve").setLevel(logging.ERROR)
-        serve.start(http_options={"host": listen, "port": port}, logging_config={"log_level": "ERROR"})
+        try:
+            serve.start(http_options={"host": listen, "port": port}, logging_config={"log_level": "ERROR"})
+        except (TimeoutError, ray.exceptions.RayError) as error:
+            raise DstError(f"Ray Serve did not start. If the machine is very busy, try again later. {error}") from None
         _deploy(settings)
         reachable = address if not address.is_unspecified else "127.0.0.1" if address.version == 4 else "::1"
         url = str(httpx.URL(scheme="http", host=str(reachable), port=port))
@@ -84,17 +87,19 @@ def swap(model: str | os.PathLike[str], **options: Any) -> None:
     _deploy(_settings(model, options))
 
 
-def _claim(host: str, port: int) -> tuple[ipaddress.IPv4Address | ipaddress.IPv6Address, int]:
+def _claim(host: str, port: int, may_expose: bool) -> tuple[ipaddress.IPv4Address | ipaddress.IPv6Address, int]:
     """The address and port to listen on, which are free. HAProxy would share a taken port in silence."""
     try:
         family, *_, where = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+        address = ipaddress.ip_address(where[0])
+        if not (address.is_loopback or may_expose):
+            raise DstError(f"Anyone who can reach {host} could use the model. Set {KEY_VARIABLE}, or pass --no-auth.")
         with socket.socket(family) as probe:
             probe.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
             probe.bind(where)
-            address, port, *_ = probe.getsockname()
+            return address, probe.getsockname()[1]
     except (OSError, UnicodeError) as error:
         raise DstError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from None
-    return ipaddress.ip_address(address), port
 
 
 def _settings(model: str | os.PathLike[str], options: dict[str, Any]) -> ServeSettings:
