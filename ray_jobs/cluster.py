@@ -38,6 +38,13 @@ def cores() -> int:
     return max(1, min(get_num_cpus(override_docker_cpu_warning=True), len(psutil.Process().cpu_affinity())))
 
 
+def this_node() -> dict[str, str]:
+    """A label selector that keeps a task or an actor on the caller's machine."""
+    import ray
+
+    return {"ray.io/node-id": ray.get_runtime_context().get_node_id()}
+
+
 @contextmanager
 def ray_cluster(
     *,
@@ -56,8 +63,21 @@ def ray_cluster(
         yield
         return
     connection = _joined(worker_logs) if is_named() else _private(cpus, metrics_port, worker_logs)
-    with mock.patch.dict(os.environ, env or {}), connection:
+    with _variables(env or {}), connection:
         yield
+
+
+@contextmanager
+def _variables(values: Mapping[str, str]) -> Iterator[None]:
+    """Unlike `mock.patch.dict`, this never empties the environment under other threads."""
+    before = {name: os.environ[name] for name in values if name in os.environ}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name in values.keys() - before.keys():
+            os.environ.pop(name, None)
+        os.environ.update(before)
 
 
 @contextmanager
@@ -97,7 +117,7 @@ def _private(cpus: int | None, metrics_port: int | None, worker_logs: bool) -> I
         mock.patch.object(ray_constants, "ENABLE_RAY_CLUSTER", False),  # Read when Ray was first imported.
     ):
         try:
-            with mock.patch.dict(os.environ, private_environment(Path(home))):
+            with _variables(private_environment(Path(home))):
                 ray.init(
                     "local",
                     num_cpus=cpus or cores(),

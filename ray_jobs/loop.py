@@ -40,10 +40,17 @@ class Loop:
         self.start = self._prepare()
 
     def __call__(self) -> None:
+        weights = self.train()
+        if self.first:
+            self.report("Fitting confidences and writing the model.")
+            finish(self.job, self.start.build(weights), self.device.type, self.run)
+
+    def train(self) -> Weights:
+        """The best weights on the training set, or the last after a trusted set, which dev labels cannot judge."""
         at = checkpoints.newest(self.run)
         dist.barrier()  # No new checkpoint may appear while a rank is still choosing one.
-        if at.step:
-            self.report(f"Resuming the {at.stage} stage after step {at.step}.")
+        resuming = f" Resuming the {at.stage} stage after step {at.step}." if at.step else ""
+        self.report(f"Computing on {self.device.type} in {str(self.dtype).removeprefix('torch.')}.{resuming}")
         try:
             if at.stage == "train":
                 weights = self._fit(self.job.train, at)["best"]
@@ -52,9 +59,7 @@ class Loop:
                 weights = self._fit(self.job.trusted, at)["weights"]
         finally:
             self.writer.wait()
-        if self.first:
-            self.report("Fitting confidences and writing the model.")
-            finish(self.job, self.start.build(weights), self.device.type, self.run)
+        return weights
 
     def _prepare(self) -> Start:
         torch.manual_seed(self.config.seed)

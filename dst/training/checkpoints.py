@@ -11,7 +11,7 @@ from safetensors.torch import save_file
 from dst import storage
 from dst.errors import DstError
 from dst.training.job import Weights
-from dst.training.run_folder import RunFolder
+from dst.training.run_folder import Hopeless, RunFolder
 
 Stage = Literal["train", "trusted"]
 """In alphabetical order, as checkpoints' names need."""
@@ -44,7 +44,7 @@ def read(path: str) -> Checkpoint:
                 part, _, name = key.partition("/")
                 checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key)
     except SafetensorError as error:
-        raise DstError(f"{path} is damaged: {error}. Remove it to resume from the checkpoint before.") from None
+        raise Hopeless(f"{path} is damaged: {error}. Remove it to resume from the checkpoint before.") from None
     checkpoint.tensors.setdefault("best", checkpoint.tensors["weights"])
     return checkpoint
 

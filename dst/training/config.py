@@ -51,7 +51,7 @@ class Method(Declared):
     seed: int = 0
     """Decides the first weights, the order of the data, augmentation and dropout."""
     max_steps: int | None = Field(None, ge=1)
-    """End after this many optimiser steps. The learning rate's schedule is shortened to fit."""
+    """End a stage after this many optimiser steps. The learning rate's schedule is shortened to fit."""
     trusted_epochs: int = Field(6, ge=1)
     """Passes over the trusted set."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"

@@ -52,6 +52,18 @@ class Job:
     start: Start
     parent: Start | None
 
+    def describe(self) -> str:
+        seen = {each.id: each for each in self.train}
+        shared = sum(seen.get(each.id) == each for each in self.dev)
+        return (
+            f"Training {self.config.tracker} on {len(self.train)} dialogues and {len(self.start.schema.slots)} slots."
+            + (
+                f" They include {shared} of the {len(self.dev)} dev dialogues, which flatters dev JGA."
+                if shared
+                else ""
+            )
+        )
+
     def identity(self) -> dict[str, Any]:
         """All that decides the result. Inputs count by their content, so they may move."""
         source = self.parent.weights if self.parent else self.start.encoder.state_dict()
@@ -70,7 +82,7 @@ def read_job(config: RunConfig) -> Job:
     """Read every input. What is quick to check comes first."""
     train = [dialogue for path in config.train for dialogue in _read(path, "train")]
     dev = _read(config.dev, "dev")
-    trusted = read_dialogues(config.trusted, labelled=True) if config.trusted else []
+    trusted = _read(config.trusted, "train") if config.trusted else []
     declared = read_schema(config.schema_file) if config.schema_file else _layouts_schema(config.train)
     schema = infer_schema(train + trusted, declared)
 

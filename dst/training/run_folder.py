@@ -38,9 +38,10 @@ class RunFolder:
         names = storage.files(self / "checkpoints")
         return [self / f"checkpoints/{name}" for name in names if name.endswith(".checkpoint")]
 
-    def model(self) -> Manifest | None:
-        if not storage.is_file(self / f"model/{MANIFEST}"):
-            return None
+    def is_finished(self) -> bool:
+        return storage.is_file(self / f"model/{MANIFEST}")
+
+    def model(self) -> Manifest:
         with storage.local_copy(self / "model") as folder:
             return model_folder.verify(folder, self / "model")
 
@@ -63,17 +64,23 @@ class RunFolder:
     def publish(self, folder: Path) -> None:
         def attempt() -> None:
             self.check_held()
-            if not storage.is_file(self / f"model/{MANIFEST}"):
+            if not self.is_finished():
                 storage.publish(folder, self / "model", last=MANIFEST)
 
         storage.patiently(attempt)
+
+
+def check_out(out: str) -> None:
+    """Find out, without writing, whether `out` can be reached and may be a run's folder."""
+    if storage.is_file(out):
+        raise DstError(f"{out} is a file. Give --out a folder.")
+    if storage.is_file(storage.join(out, MANIFEST)):
+        raise DstError(f"{out} is a model. To continue from it, give it as --init and choose another --out.")
 
 
 @contextmanager
 def open_run(out: str) -> Iterator[RunFolder]:
     """The folder, locked for the length of the block."""
     path = storage.absolute(out)
-    if storage.is_file(storage.join(path, MANIFEST)):
-        raise DstError(f"{out} is a model. To continue from it, give it as --init and choose another --out.")
     with lock.locked(storage.join(path, "lock")) as holder:
         yield RunFolder(path, holder)
