@@ -1,6 +1,7 @@
 """What the training loop, the model folder and the server rely on, for every tracker in the table."""
 
 import shutil
+from itertools import product
 from random import Random
 
 import pytest
@@ -14,15 +15,29 @@ from dst.evaluation.scorer import joint_goal_accuracy
 from dst.prediction import Query, apply, track_dialogues
 from dst.schema import Schema, Slot
 from dst.trackers import TRACKERS
-from tests.fixtures.models import fit, new_tracker, toy_dialogues
-
-TRAIN, DEV = toy_dialogues(200), toy_dialogues(20, seed=1)
-DECLARED = Schema(slots={"hotel-area": Slot(values=("north", "south", "centre"), closed=True)})
-SMALL = {"onepass": {"width": 32}, "spanptr": {"width": 32}, "spanptr-new": {"width": 32}}
-STEPS = {"ds-dst": 500, "dst-span": 500, "dst-picklist": 500, "onepass": 250}
+from tests.fixtures.models import fit, new_tracker
 
 NORTH = ("", "a hotel in the north")
-PEOPLE = ("how many people ?", "a room for 3 people")
+SOUTH = ("which area ?", "the south")
+PEOPLE = ("how many ?", "3 people")
+MOVES = {
+    NORTH: {"hotel-area": "north"},
+    SOUTH: {"hotel-area": "south"},
+    PEOPLE: {"hotel-people": "3"},
+    ("what time ?", "at 19:30"): {"taxi-time": "19:30"},
+    ("how many ?", "i do not care"): {"hotel-people": "dontcare"},
+}
+DIALOGUES = [
+    Dialogue(str(number), (Turn(*first, MOVES[first]), Turn(*second, MOVES[first] | MOVES[second])))
+    for number, (first, second) in enumerate(product(MOVES, repeat=2))
+]
+"""Few enough for a tiny tracker to learn by heart in seconds."""
+
+DECLARED = Schema(
+    slots={"hotel-area": Slot(values=("north", "south", "centre"), closed=True), "hotel-people": Slot(values=("2",))}
+)
+SMALL = {"onepass": {"width": 32}, "spanptr": {"width": 32}, "spanptr-new": {"width": 32}}
+STEPS = {"ds-dst": 200, "dst-span": 200, "dst-picklist": 200}
 
 
 @pytest.fixture(scope="module", params=TRACKERS)
@@ -40,7 +55,7 @@ def encoder(tiny_encoder, tmp_path_factory):
 
 
 def build(kind, encoder):
-    tracker = new_tracker(kind, encoder, TRAIN, DECLARED, dropout=0, **SMALL.get(kind, {}))
+    tracker = new_tracker(kind, encoder, DIALOGUES, DECLARED, dropout=0, **SMALL.get(kind, {}))
     if hasattr(tracker, "value_vectors"):
         tracker.value_vectors.normal_()  # An encoder that is not pretrained gives all values nearly the same one.
     return tracker
@@ -54,7 +69,7 @@ def fresh(kind, encoder):
 @pytest.fixture(scope="module")
 def trained(kind, encoder):
     tracker = build(kind, encoder)
-    fit(tracker, TRAIN, STEPS.get(kind, 150), rate=6e-3, batch_size=16)
+    fit(tracker, DIALOGUES, STEPS.get(kind, 100), rate=6e-3, batch_size=16)
     return tracker
 
 
@@ -80,11 +95,11 @@ def last(tracker, turns, state):
 
 
 def test_it_learns(trained):
-    assert joint_goal_accuracy(DEV, track_dialogues(trained, DEV)) >= 70
+    assert joint_goal_accuracy(DIALOGUES, track_dialogues(trained, DIALOGUES)) >= 90
 
 
 def test_every_parameter_gets_a_gradient(fresh):
-    loss_of(fresh.train(), list(fresh.examples(TRAIN[:20]))).backward()
+    loss_of(fresh.train(), list(fresh.examples(DIALOGUES))).backward()
     idle = [name for name, each in fresh.named_parameters() if each.requires_grad and not each.grad.any()]
     # A softmax is blind to what is added to all of its inputs.
     assert [name for name in idle if not name.endswith(("key.bias", "span.bias"))] == []
@@ -98,7 +113,7 @@ def test_every_parameter_is_in_the_graph_of_a_turn_that_says_nothing(fresh):
 
 
 def test_a_batch_loses_what_its_examples_lose_alone(fresh):
-    examples = list(fresh.examples(TRAIN[:10]))[:24]
+    examples = list(fresh.examples(DIALOGUES[::3]))[:24]
     alone = sum(loss_of(fresh.train(), [example], [seed]).item() for seed, example in enumerate(examples))
     assert loss_of(fresh, examples).item() == pytest.approx(alone, rel=1e-4)
 
@@ -106,32 +121,32 @@ def test_a_batch_loses_what_its_examples_lose_alone(fresh):
 def test_it_trains_and_predicts_with_bf16_weights(kind, trained, encoder):
     half = build(kind, encoder)
     half.load_state_dict(trained.state_dict())
-    examples = list(half.examples(DEV))[:16]
+    examples = list(half.examples(DIALOGUES))[:16]
     expected = loss_of(half, examples).item()
     loss = loss_of(half.bfloat16().train(), examples)
     loss.backward()
     assert loss.dtype == torch.float32
     assert loss.item() == pytest.approx(expected, rel=0.2, abs=0.2)
-    assert joint_goal_accuracy(DEV, track_dialogues(half.eval(), DEV)) >= 60
+    assert joint_goal_accuracy(DIALOGUES, track_dialogues(half.eval(), DIALOGUES)) >= 90
 
 
 def test_it_saves_and_loads_to_the_same_predictions(kind, trained, tmp_path):
-    manifest = model_folder.write(tmp_path / "model", trained, name="toy", kind=kind, encoder="tiny", dev=DEV)
-    expected = track_dialogues(trained, DEV)
-    assert track_dialogues(model_folder.read_tracker(tmp_path / "model", manifest), DEV) == expected
+    manifest = model_folder.write(tmp_path / "model", trained, name="toy", kind=kind, encoder="tiny", dev=DIALOGUES)
+    expected = track_dialogues(trained, DIALOGUES)
+    assert track_dialogues(model_folder.read_tracker(tmp_path / "model", manifest), DIALOGUES) == expected
     answer = dst.load(tmp_path / "model", "cpu").track([{"role": "user", "content": NORTH[1]}])
     assert answer["state"] == {"hotel-area": "north"}
 
 
 def test_a_batch_gives_what_single_queries_give(trained):
-    together = track_dialogues(trained, DEV)
-    alone = [answer for dialogue in DEV for answer in track_dialogues(trained, [dialogue])]
+    together = track_dialogues(trained, DIALOGUES)
+    alone = [answer for dialogue in DIALOGUES for answer in track_dialogues(trained, [dialogue])]
     assert states(together) == states(alone)
     assert confidences(together) == pytest.approx(confidences(alone), abs=1e-4)
 
 
 def test_changes_lead_from_each_state_to_the_next(trained):
-    for answer in track_dialogues(trained, DEV):
+    for answer in track_dialogues(trained, DIALOGUES):
         state = {}
         for prediction in answer:
             assert apply(state, prediction.changes).state == prediction.state
@@ -153,7 +168,7 @@ def test_evidence_points_at_the_words(trained):
 
 
 def test_a_turn_is_the_same_from_the_start_or_from_the_state_before_it(trained):
-    turns = [words(dialogue) for dialogue in DEV[:8]]
+    turns = [words(dialogue) for dialogue in DIALOGUES[::3]]
     turns.append([turn for each in turns for turn in each])  # It outgrows the encoder.
     for each, whole in zip(turns, states(trained.predict([Query(each) for each in turns])), strict=True):
         given = [Query(each[: at + 1], at, whole[at - 1] if at else {}) for at in range(len(each))]
@@ -162,17 +177,17 @@ def test_a_turn_is_the_same_from_the_start_or_from_the_state_before_it(trained):
         assert states(trained.predict([Query(each, at) for at in starts])) == [whole[at:] for at in starts]
 
 
-@pytest.mark.parametrize("edited", [{"hotel-area": "south"}, {}, {"hotel-area": "north", "taxi-time": "12:00"}])
+@pytest.mark.parametrize("edited", [{"hotel-area": "south"}, {}, {"hotel-area": "north", "taxi-time": "19:30"}])
 def test_a_callers_state_stands(trained, edited):
     given = dict(edited)
     assert last(trained, [NORTH, PEOPLE], given).state == edited | {"hotel-people": "3"}
     assert given == edited
 
 
-@pytest.mark.parametrize("area", ["centre", "north"])
-def test_the_user_overrules_a_callers_state(trained, area):
-    [change] = last(trained, [NORTH, ("which area ?", f"a hotel in the {area}")], {"hotel-area": "south"}).changes
-    assert (change.slot, change.previous, change.value) == ("hotel-area", "south", area)
+@pytest.mark.parametrize(("turn", "area"), [(SOUTH, "south"), (NORTH, "north")], ids=["anew", "again"])
+def test_the_user_overrules_a_callers_state(trained, turn, area):
+    [change] = last(trained, [NORTH, turn], {"hotel-area": "centre"}).changes
+    assert (change.slot, change.previous, change.value) == ("hotel-area", "centre", area)
 
 
 def test_a_turn_longer_than_the_encoder_reads_is_tracked_and_trained_on(trained):

@@ -16,7 +16,8 @@ def test_the_loss_of_a_turn_worked_with_one_bidirectional_lstm(tiny_encoder):
     state = {"hotel-area": "south", "hotel-parking": "dontcare", "taxi-time": "09:15"}
     examples = tracker.examples([Dialogue("d", (Turn("which area ?", "south at 09:15", state),))])
 
-    ids = [tracker.tokenizer.backend.token_to_id(each) for each in ["which", "area", "?", "[SEP]", "south", "at", "0", "##9", ":", "1", "##5"]]
+    tokens = ["which", "area", "?", "[SEP]", "south", "at", "0", "##9", ":", "1", "##5"]
+    ids = [tracker.tokenizer.backend.token_to_id(token) for token in tokens]
     inputs = torch.cat([tracker.word_vectors[ids], tracker.speaker.weight[[0] * 4 + [1] * 7]], 1)
     lstm = nn.LSTM(inputs.shape[1], 8, bidirectional=True)
     reverse = {f"{name}_reverse": weight for name, weight in tracker.leftward.state_dict().items()}
