@@ -5,12 +5,15 @@ import socket
 from contextlib import ExitStack
 from pathlib import Path
 
+from serve.settings import UPLOAD_TIMEOUT_S
+
 OPTIMISED = {
     "RAY_SERVE_ENABLE_HA_PROXY": "1",
     # What RAY_SERVE_THROUGHPUT_OPTIMIZED adds for a lone deployment, without its keeping errors off stderr.
     "RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD": "0",
     # Tracking changes nothing, so a request that a dying replica took may go to another.
     "RAY_SERVE_HAPROXY_RETRY_ON": "conn-failure empty-response",
+    "RAY_SERVE_HAPROXY_OBSERVE_ERROR_LIMIT": "1",  # Or the retries are spent on the dead one.
     # No line for each request, to be parsed in Python or sent to syslog. The `#` cuts off Ray's own log level.
     "RAY_SERVE_HAPROXY_METRICS_ENABLED": "0",
     "RAY_SERVE_HAPROXY_LOG_TARGET": "stderr local0 err #",
@@ -44,9 +47,13 @@ def local_environment(folder: Path, address: str, port: int, cores: int) -> dict
         # The default of 30 s is for a cloud's load balancer.
         "DIRECT_INGRESS_MIN_DRAINING_PERIOD_S": 1,
     }
-    script = {"DST_HAPROXY": get_haproxy_binary(), "DST_HAPROXY_BIND": f"{address}:{port}"}
-    # Behind Ray's token, the metrics port is opened by Python on every interface, out of the script's reach.
-    script["RAY_AUTH_SKIP_METRICS"] = "1"
+    script = {
+        "DST_HAPROXY": get_haproxy_binary(),
+        "DST_HAPROXY_BIND": f"{address}:{port}",
+        "DST_HAPROXY_UPLOAD_S": str(UPLOAD_TIMEOUT_S),
+        # Behind Ray's token, the metrics port is opened by Python on every interface, out of the script's reach.
+        "RAY_AUTH_SKIP_METRICS": "1",
+    }
     return OPTIMISED | script | {f"RAY_SERVE_{name}": str(value) for name, value in settings.items()}
 
 

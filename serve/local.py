@@ -46,6 +46,8 @@ def serving(
     Ray is used as it is, which is slower.
     """
     address, port = _claim(host, port, may_expose=bool(api_key() or options.get("no_auth")))
+    if metrics_port:
+        _claim("127.0.0.1", metrics_port, may_expose=False)
     settings = _settings(model, options)
     import ray
 
@@ -99,7 +101,7 @@ def _claim(host: str, port: int, may_expose: bool) -> tuple[ipaddress.IPv4Addres
             probe.bind(where)
             return address, probe.getsockname()[1]
     except (OSError, UnicodeError) as error:
-        raise DstError(f"Cannot listen on {host}, port {port}: {error}. Choose another --port or --host.") from None
+        raise DstError(f"Cannot listen on {host}, port {port}: {error}. Choose another port or host.") from None
 
 
 def _settings(model: str | os.PathLike[str], options: dict[str, Any]) -> ServeSettings:

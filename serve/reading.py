@@ -10,9 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from dst.chat import Chat, read_chat
 from dst.errors import FieldError
 from dst.schema import Schema
-from serve.settings import Limits
-
-UPLOAD_TIMEOUT_S = 30
+from serve.settings import UPLOAD_TIMEOUT_S, Limits
 
 
 async def read_json(request: Request, limits: Limits) -> Any:

@@ -10,6 +10,7 @@ from dst import storage
 from dst.errors import DstError, explain
 
 KEY_VARIABLE = "DST_API_KEY"
+UPLOAD_TIMEOUT_S = 30
 
 
 def api_key() -> str | None:

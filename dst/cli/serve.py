@@ -12,6 +12,9 @@ def serve(
     min_replicas: Annotated[int | None, typer.Option(help="The fewest replicas: 1 by default.")] = None,
     max_replicas: Annotated[int | None, typer.Option(help="Add replicas under load, up to this many.")] = None,
     threads: Annotated[int | None, typer.Option(help="Cores for each replica: its share, up to 4, by default.")] = None,
+    metrics_port: Annotated[
+        int | None, typer.Option(min=1, max=65535, help="A loopback port for the metrics of all replicas.")
+    ] = None,
     config: Annotated[str | None, typer.Option(help="A YAML file of further settings, such as limits.")] = None,
 ) -> None:
     """Serve a model over HTTP, with a page to try it. SIGUSR1 loads MODEL again, with no failed request."""
@@ -29,7 +32,7 @@ def serve(
     signals: SimpleQueue[int] = SimpleQueue()
     signal.signal(signal.SIGUSR1, lambda number, _: signals.put(number))
     typer.echo(f"Starting {model} ...", err=True)
-    with serving(model, host, port, **options) as url:
+    with serving(model, host, port, metrics_port=metrics_port, **options) as url:
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda number, _: signals.put(number))
         typer.echo(f"Serving at {url} (open it to try the model, or POST to {url}/v1/track). Ctrl-C stops it.")

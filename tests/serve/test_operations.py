@@ -50,8 +50,7 @@ class Server:
             with self.connect() as connection:
                 for number in range(first, MOST_REQUESTS, clients):
                     requests, answers = zip(*(self.requests * 2)[number % 32 :][:batch], strict=True)
-                    response, body = post(connection, "/v1/track/batch", {"requests": requests})
-                    outcome = judge(json.loads(body)["results"], answers) if response.status == 200 else response.status
+                    outcome = judge(connection, requests, answers)
                     with lock:
                         seen[outcome] += 1
                     if stop.wait(pause):
@@ -74,7 +73,15 @@ def post(connection, path, body):
     return response, response.read()
 
 
-def judge(results, answers):
+def judge(connection, requests, answers):
+    try:
+        response, body = post(connection, "/v1/track/batch", {"requests": requests})
+    except ConnectionError:
+        connection.close()
+        return "disconnected"
+    if response.status != 200:
+        return response.status
+    results = json.loads(body)["results"]
     right = [result | {"model": ""} for result in results] == [answer | {"model": ""} for answer in answers]
     return results[0]["model"].partition("@")[0] if right else "wrong"
 
@@ -128,7 +135,9 @@ def test_a_killed_replica_is_replaced_and_no_answer_is_wrong(cluster):
         wait_until(lambda: (running := replicas()) and victim not in running)
         before = seen["toy"]
         wait_until(lambda: seen["toy"] > before + 10)
-    assert "wrong" not in seen
+    # A client's one request in hand may be lost, if it was being answered at that moment.
+    assert "wrong" not in seen and seen.total() - seen["toy"] <= 2
+    print("KILL", seen)
 
 
 def test_overload_is_refused_and_the_rest_is_answered(cluster, model):

@@ -83,7 +83,7 @@ def test_a_mistake_is_named_before_ray_starts(toy_model, monkeypatch, options, m
 
 def test_a_taken_port_is_refused(toy_model):
     taken = socket.create_server(("127.0.0.1", 0), reuse_port=True)
-    with taken, pytest.raises(DstError, match="another --port"), serving(toy_model, port=taken.getsockname()[1]):
+    with taken, pytest.raises(DstError, match="another port"), serving(toy_model, port=taken.getsockname()[1]):
         pass
 
 
