@@ -6,8 +6,8 @@ from pydantic import BaseModel, ConfigDict, Field
 class TrackerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
-    epochs: int | None = Field(None, ge=1)
-    """Passes over the training set. Left out, the tracker chooses by the set's size."""
+    epochs: int | None = Field(None, ge=0)
+    """Passes over the training set. Left out, the tracker chooses by the set's size. 0 only refits `init`."""
     patience: int = Field(3, ge=1)
     """Stop after this many epochs without a better dev JGA, once half of the epochs are done."""
     batch_size: int = Field(16, ge=1)
@@ -24,7 +24,10 @@ class TrackerSettings(BaseModel):
     """Dropout on hidden states."""
 
     def epochs_for(self, examples: int) -> int:
-        return self.epochs or 5
+        return self.default_epochs(examples) if self.epochs is None else self.epochs
+
+    def default_epochs(self, examples: int) -> int:
+        return 5
 
     def learning_rates(self, encoder_width: int) -> tuple[float, float]:
         """The encoder's rate and the heads'."""

@@ -42,10 +42,14 @@ class Situation:
 
 
 class Chooser:
-    def __init__(self, schema: Schema, stay_empty: float = 1.0, calibration: Sequence[float] = (1.0, 0.0)) -> None:
+    def __init__(
+        self, schema: Schema, stay_empty: float = 1.0, novelty: float = 1.0, calibration: Sequence[float] = (1.0, 0.0)
+    ) -> None:
         self.names, self.lexicons = list(schema.slots), lexicons(schema)
         self.stay_empty = stay_empty
         """Multiplies the probability of leaving an empty slot empty, since labels leave things out."""
+        self.novelty = novelty
+        """Multiplies the probability of a found name that training never saw, which may be a misspelt known one."""
         self.calibration = calibration
         """The slope and intercept that map a route sum's log-odds to a confidence's."""
 
@@ -88,7 +92,8 @@ class Chooser:
         for probability, first, last in sorted(spans, reverse=True):
             found = _quote(situation, first, last) if probability > NEGLIGIBLE else None
             if found and (value := spell(found[0])):
-                yield value, gate[Route.FIND] * probability, found[1]
+                novel = lexicon.slot.type == "text" and lexicon.key(value) not in lexicon.known
+                yield value, gate[Route.FIND] * probability * (self.novelty if novel else 1.0), found[1]
         for other, probability in _likeliest(scores.source[slot]):
             held = situation.previous[other]
             if held and other != slot and kind(held) == SET and (value := spell(held)):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from random import Random
 
 import torch
 
@@ -11,23 +12,37 @@ from dst.prediction import track_dialogues
 from dst.trackers.onepass.choice import log_odds
 from dst.trackers.onepass.follower import ABREAST, Follower
 
-STAY_EMPTY = (1.0, 0.5, 0.25, 2.0, 0.125)
-"""The factors that are tried; a tie goes to the earlier."""
+FACTORS = {"stay_empty": (0.6, 0.35, 0.2, 1.7), "novelty": (0.5,)}
+"""What is tried beside 1. Novelty goes no lower, so that a dev set without new names cannot rule them out."""
+TUNING_DIALOGUES = 600
+CALIBRATION_DIALOGUES = 400
 
 
-def best_stay_empty(follower: Follower, dev: Sequence[Dialogue]) -> float:
-    right: Counter[float] = Counter()
-    # A part at a time, so that its encodings stay in the cache for all factors.
+def _sample(dev: Sequence[Dialogue], size: int) -> list[Dialogue]:
+    return Random(0).sample(dev, min(size, len(dev)))
+
+
+def best_factors(follower: Follower, dev: Sequence[Dialogue]) -> dict[str, float]:
+    """The chooser's factors with the best dev JGA, each tried with the others at 1. A tie goes to 1."""
+    neutral = dict.fromkeys(FACTORS, 1.0)
+    trials = [None, *((name, factor) for name, factors in FACTORS.items() for factor in factors)]
+    right: Counter[tuple[str, float] | None] = Counter()
+    dev = _sample(dev, TUNING_DIALOGUES)
+    # A part at a time, so that its encodings stay in the cache for all trials.
     for first in range(0, len(dev), ABREAST):
         part = dev[first : first + ABREAST]
-        for factor in STAY_EMPTY:
-            follower.chooser.stay_empty = factor
-            right[factor] += sum(right_turns(part, track_dialogues(follower, part)))
-    return max(STAY_EMPTY, key=right.__getitem__)
+        for trial in trials:
+            vars(follower.chooser).update(neutral | dict([trial] if trial else []))
+            right[trial] += sum(right_turns(part, track_dialogues(follower, part)))
+    return {
+        name: max((1.0, *factors), key=lambda factor: right[None if factor == 1 else (name, factor)])
+        for name, factors in FACTORS.items()
+    }
 
 
 def calibration(follower: Follower, dev: Sequence[Dialogue]) -> list[float]:
     """Platt scaling of an uncalibrated follower's changes, drawn towards leaving them as they are."""
+    dev = _sample(dev, CALIBRATION_DIALOGUES)
     outcomes = [
         (log_odds(change.confidence), fold(change.value or "") == fold((turn.state or {}).get(change.slot, "")))
         for dialogue, predictions in zip(dev, track_dialogues(follower, dev), strict=True)

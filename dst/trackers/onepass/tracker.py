@@ -128,7 +128,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
         return self._follower(TorchEngine(self.encoder, self.reader, self.decoder, replay=on_gpu))
 
     def tune(self, dev: Sequence[Dialogue]) -> None:
-        self.fitted["choice"] = {"stay_empty": fitting.best_stay_empty(self._follower(), dev)}
+        self.fitted["choice"] = fitting.best_factors(self._follower(), dev)
 
     def calibrate(self, dev: Sequence[Dialogue]) -> None:
         choice = self.fitted.setdefault("choice", {})

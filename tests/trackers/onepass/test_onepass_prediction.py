@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,12 +8,12 @@ import torch
 
 import dst
 from dst import model_folder
-from dst.evaluation.scorer import joint_goal_accuracy
+from dst.evaluation.scorer import expected_calibration_error, joint_goal_accuracy
 from dst.prediction import Evidence, Query, track_dialogues
 from dst.schema import Schema, Slot
 from dst.trackers.onepass import follower
 from dst.trackers.onepass.choice import Chooser, Scores, Situation
-from dst.trackers.onepass.inputs import tokenize
+from dst.trackers.onepass.inputs import Route, tokenize
 from dst.trackers.onepass.torch_engine import TorchEngine
 from tests.fixtures.models import toy_dialogues
 
@@ -114,3 +115,23 @@ def test_the_threshold_fills_an_empty_slot_sooner(tracker):
     slot, gate = Slot(type="text", values=("north",)), [0.6, 0.01, 0.01, 0.36, 0.01, 0.01]
     assert choose(tracker.tokenizer, slot, gate) == []
     assert [change.value for change in choose(tracker.tokenizer, slot, gate, stay_empty=0.5)] == ["north"]
+
+
+def test_tuning_makes_up_for_a_tracker_that_leaves_values_out(tracker):
+    with torch.no_grad():
+        while joint_goal_accuracy(DIALOGUES, track_dialogues(tracker, DIALOGUES)) > 60:
+            tracker.decoder.gate.bias[Route.KEEP] += 0.5
+    tracker.tune(DIALOGUES)
+    assert tracker.fitted["choice"]["stay_empty"] < 1
+    assert joint_goal_accuracy(DIALOGUES, track_dialogues(tracker, DIALOGUES)) > 60
+
+
+def test_calibration_lowers_confidence_when_changes_are_wrong(tracker):
+    half_unlabelled = [
+        replace(each, turns=tuple(replace(turn, state={}) for turn in each.turns)) if number % 2 else each
+        for number, each in enumerate(DIALOGUES)
+    ]
+    before = expected_calibration_error(half_unlabelled, track_dialogues(tracker, DIALOGUES))
+    tracker.calibrate(half_unlabelled)
+    after = expected_calibration_error(half_unlabelled, track_dialogues(tracker, DIALOGUES))
+    assert before > 0.3 > 0.15 > after
