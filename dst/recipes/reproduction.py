@@ -45,7 +45,7 @@ def reproduce_figures(
         require_slots(dialogues, job.start.schema.slots, f"The {split} set")
     del job
 
-    results = {}
+    results: dict[Figure, Result] = {}
     for name, config in configs.items():
         train(config)
         model = dst.load(storage.join(config.out, "model"), threads=config.threads)

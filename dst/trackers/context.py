@@ -8,7 +8,7 @@ from dst.encoders.tokenizer import Tokenizer
 from dst.prediction import Evidence, Exchange, Query
 from dst.trackers.lexicon import Lexicon
 
-SPEAKERS: tuple[Literal["system"], Literal["user"]] = ("system", "user")
+SPEAKERS: tuple[Literal["system", "user"], ...] = ("system", "user")
 
 TOKENS_AT_ONCE = 4096
 QUERIES_AT_ONCE = 64

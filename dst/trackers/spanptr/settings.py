@@ -15,8 +15,8 @@ class SpanPtrNewSettings(HistorySettings):
     width: int = Field(128, ge=1)
     """The width of each LSTM."""
 
-    def epochs_for(self, examples: int) -> int:
-        return self.epochs or 10
+    def default_epochs(self, examples: int) -> int:
+        return 10
 
     def learning_rates(self, encoder_width: int) -> tuple[float, float]:
         rate = self.learning_rate or 3e-3

@@ -21,8 +21,8 @@ class TaggerSettings(TrackerSettings):
     record_weight: float = Field(1.0, ge=0)
     """The weight of the record's loss (theta)."""
 
-    def epochs_for(self, examples: int) -> int:
-        return self.epochs or 8
+    def default_epochs(self, examples: int) -> int:
+        return 8
 
     def learning_rates(self, encoder_width: int) -> tuple[float, float]:
         rate = self.learning_rate or (1e-4 if encoder_width < 768 else 3e-5)
