@@ -90,9 +90,11 @@ class Batcher:
     def _outcomes(self, chats: list[Chat]) -> list[Outcome]:
         try:
             return list(self._track(chats))
-        except Exception as error:
-            # Trying each alone keeps one chat's failure from its batch mates.
-            return [error] if len(chats) == 1 else [self._outcomes([chat])[0] for chat in chats]
+        except BaseException as error:  # A panic in a Rust library is no Exception, and must not stop the queue.
+            if len(chats) > 1:
+                # Trying each alone keeps one chat's failure from its batch mates.
+                return [self._outcomes([chat])[0] for chat in chats]
+            return [error if isinstance(error, Exception) else RuntimeError().with_traceback(error.__traceback__)]
 
     def _finish_batch(self, jobs: list[_Job], outcomes: list[Outcome]) -> None:
         self._busy = False

@@ -20,6 +20,8 @@ class HeldModel:
         assert self.go.wait(60)
         if "!" in chats:
             raise ValueError
+        if "?" in chats:
+            raise BaseException
         return list(chats)
 
 
@@ -84,6 +86,7 @@ def test_work_is_dropped_when_its_client_leaves():
     assert run("abc", leave) == ([asyncio.CancelledError, asyncio.CancelledError, "c"], ["a", "c"])
 
 
-def test_a_failure_spares_its_batch_mates():
-    outcomes, calls = run("ab!c")
-    assert (outcomes, calls[1]) == (["a", "b", "", "c"], "b!c")
+@pytest.mark.parametrize("failing", "!?")
+def test_a_failure_spares_its_batch_mates(failing):
+    outcomes, calls = run(f"ab{failing}c")
+    assert (outcomes, calls[1]) == (["a", "b", "", "c"], f"b{failing}c")

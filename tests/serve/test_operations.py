@@ -137,7 +137,6 @@ def test_a_killed_replica_is_replaced_and_no_answer_is_wrong(cluster):
         wait_until(lambda: seen["toy"] > before + 10)
     # A client's one request in hand may be lost, if it was being answered at that moment.
     assert "wrong" not in seen and seen.total() - seen["toy"] <= 2
-    print("KILL", seen)
 
 
 def test_overload_is_refused_and_the_rest_is_answered(cluster, model):

@@ -7,6 +7,7 @@ import signal
 import socket
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import httpx
@@ -34,7 +35,7 @@ def test_it_serves_on_loopback_alone_swaps_and_leaves_nothing(toy_model, model, 
     with errors.open("w") as stderr:
         server = psutil.Popen(command, env=env, stdout=subprocess.PIPE, stderr=stderr, text=True, process_group=0)
     try:
-        url = re.search(r"http://\S+", server.stdout.readline())
+        url = re.search(r"http://\S+", next((line for line in server.stdout if "Serving at" in line), ""))
         assert url, errors.read_text()
         client = httpx.Client(base_url=url[0], headers={"Authorization": "Bearer sesame"}, timeout=120, trust_env=False)
         assert client.post("/v1/track", json={"messages": HOTEL}).json() == model.track(HOTEL)
@@ -44,11 +45,16 @@ def test_it_serves_on_loopback_alone_swaps_and_leaves_nothing(toy_model, model, 
         assert "Track" in client.get("/").text
 
         processes = [server, *server.children(recursive=True)]
-        sockets = [each for process in processes if process.is_running() for each in process.net_connections()]
-        assert [each for each in sockets if not is_loopback(each.laddr.ip)] == []
-        replica = next(process for process in processes if process.name().startswith("ray::ServeRep"))
-        logs = [file for file in replica.open_files() if file.path.endswith((".log", ".out", ".err"))]
-        assert logs and not any("hotel in the north" in Path(file.path).read_text() for file in logs)
+        sockets, files = set(), {errors}
+        for process in processes:
+            with suppress(psutil.Error):  # Ray's idle workers come and go.
+                sockets |= {each.laddr for each in process.net_connections()}
+                files |= {Path(each.path) for each in process.open_files()}
+        assert client.base_url.port in {port for _, port in sockets}
+        assert [(host, port) for host, port in sockets if not is_loopback(host)] == []
+        logs = [file for file in files if file.suffix in (".log", ".out", ".err") or file == errors]
+        assert any("replica" in file.name for file in logs)
+        assert not any(b"hotel in the north" in file.read_bytes() for file in logs if file.exists())
 
         link.unlink()
         server.send_signal(signal.SIGUSR1)
@@ -56,7 +62,7 @@ def test_it_serves_on_loopback_alone_swaps_and_leaves_nothing(toy_model, model, 
         link.symlink_to(renamed_copy(toy_model, tmp_path, "second"))
         server.send_signal(signal.SIGUSR1)
         wait_until(lambda: client.get("/v1/model").json()["model"].startswith("second@"))
-        assert "again" in server.stdout.readline()
+        assert any("again" in line for line in server.stdout)
         processes += server.children(recursive=True)
     finally:
         os.killpg(server.pid, signal.SIGINT)  # As Ctrl-C does.
