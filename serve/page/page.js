@@ -50,9 +50,7 @@ async function track() {
   const said = ["assistant", "user"].map((role) => ({ role, content: $(`#${role}`).value }));
   const messages = [...chat.messages, ...said.filter(({ content }, index) => content || index || chat.messages.length)];
   const request = { messages, state: Object.fromEntries(chat.state) };
-  const started = performance.now();
   const answer = await call("v1/track", request);
-  $("#exchange summary").textContent = `Last request and answer (${Math.round(performance.now() - started)} ms)`;
   $("#exchange pre").textContent = [request, answer].map((body) => JSON.stringify(body, null, 2)).join("\n\n");
   $("#exchange").hidden = false;
   chat.messages = messages;
