@@ -6,7 +6,7 @@ metadata:
     nginx.ingress.kubernetes.io/ssl-redirect: "true"
     # The API's own limit.
     nginx.ingress.kubernetes.io/proxy-body-size: 2m
-    # Without this, Traefik ignores the limit.
+    # Read the whole body, and hold it to the limit, before passing it on. Not the default in Traefik.
     nginx.ingress.kubernetes.io/proxy-request-buffering: "on"
 spec:
   ingressClassName: nginx

@@ -62,6 +62,7 @@ spec:
                 - {name: RAY_SERVE_RUN_USER_CODE_IN_SEPARATE_THREAD, value: "0"}
                 - {name: RAY_SERVE_ENABLE_HA_PROXY, value: "1"}
                 - {name: RAY_SERVE_HAPROXY_RETRY_ON, value: conn-failure empty-response}
+                - {name: RAY_SERVE_HAPROXY_OBSERVE_ERROR_LIMIT, value: "1"}
                 - {name: RAY_SERVE_HAPROXY_METRICS_ENABLED, value: "0"}
                 - {name: RAY_SERVE_HAPROXY_LOG_TARGET, value: "stderr local0 err #"}
               resources:
