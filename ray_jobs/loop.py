@@ -53,7 +53,7 @@ class Loop:
         self.report(f"Computing on {self.device.type} in {str(self.dtype).removeprefix('torch.')}.{resuming}")
         try:
             if at.stage == "train":
-                weights = self._fit(self.job.train, at)["best"]
+                weights = self._fit(self.job.train, at).get("best", self.start.weights)  # There may be no epochs.
                 at = Checkpoint("trusted", tensors={"weights": weights})
             if self.job.trusted:
                 weights = self._fit(self.job.trusted, at)["weights"]

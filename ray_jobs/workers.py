@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 import threading
+import traceback
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, wait
 from contextlib import contextmanager
@@ -21,6 +22,9 @@ ENVIRONMENT = {
     "MALLOC_ARENA_MAX": "1",
     "MALLOC_MMAP_MAX_": "0",
     "MALLOC_TRIM_THRESHOLD_": str(2**32),
+    # oneDNN keeps kernels and buffers for each shape that it sees. Batches rarely repeat one, and 1,024 take gigabytes.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
+    "LRU_CACHE_CAPACITY": "64",
     "TOKENIZERS_PARALLELISM": "false",
 }
 
@@ -42,7 +46,8 @@ def size_group(asked: Resources, nodes: list[dict[str, float]], one_per_core: bo
     each = min(gpus, 1) if asked.gpus_per_worker is None else asked.gpus_per_worker
     workers = asked.workers or max(gpus if each else sum(cpus) * one_per_core, 1)
     fitting = [threads for threads in range(1, max(cpus) + 1) if sum(node // threads for node in cpus) >= workers]
-    return Group(workers, each, asked.threads or (1 if each else max(fitting, default=1)))
+    beside_gpu = min((int(node.get("CPU", 0) // node["GPU"]) for node in nodes if node.get("GPU")), default=1)
+    return Group(workers, each, asked.threads or max(1, beside_gpu if each else max(fitting, default=1)))
 
 
 @contextmanager
@@ -72,6 +77,8 @@ def launch(work: Callable[[Report], None], group: Group, max_restarts: int, repo
     from ray.train.torch import TorchTrainer
     from ray.util.queue import Queue
 
+    from ray_jobs.rendezvous import Rendezvous
+
     events = Queue(actor_options={"num_cpus": 0, "label_selector": this_node()})
 
     def on_worker() -> DstError | None:
@@ -79,6 +86,10 @@ def launch(work: Callable[[Report], None], group: Group, max_restarts: int, repo
             work(lambda event: events.actor.put.remote(pickle.dumps(event)))  # The queue need not import their types.
         except Hopeless as error:
             return error  # Were it raised, Ray Train would start the workers again.
+        except DstError:
+            raise
+        except Exception:
+            raise RuntimeError(traceback.format_exc()) from None  # Ray Train would cut the middle out of it.
         finally:
             events.size()  # This returns once the events before it have arrived.
         return None
@@ -94,7 +105,8 @@ def launch(work: Callable[[Report], None], group: Group, max_restarts: int, repo
             failure_config=train.FailureConfig(max_failures=max_restarts),
             worker_runtime_env={"env_vars": ENVIRONMENT | variables},
         )
-        result = _in_background(TorchTrainer(on_worker, scaling_config=scaling, run_config=settings).fit)
+        trainer = TorchTrainer(on_worker, torch_config=Rendezvous(), scaling_config=scaling, run_config=settings)
+        result = _in_background(trainer.fit)
         over = False
         while not over:
             over = bool(wait([result], timeout=0.5).done)
@@ -104,8 +116,11 @@ def launch(work: Callable[[Report], None], group: Group, max_restarts: int, repo
     try:
         error = result.result().return_value
     except train.WorkerGroupError as failure:
-        ours = [cause for cause in failure.worker_failures.values() if isinstance(cause, DstError)]
-        error = ours[0] if ours else DstError(f"{failure}\nThe same command resumes from the newest checkpoint.")
+        causes = list(failure.worker_failures.values())
+        told = {str(cause) for cause in [each for each in causes if isinstance(each, DstError)] or causes}
+        error = DstError(
+            "\n".join([f"The workers failed {max_restarts + 1} time(s). The same command resumes.", *told])
+        )
     if error:
         raise error
 

@@ -45,7 +45,8 @@ def read(path: str) -> Checkpoint:
                 checkpoint.tensors.setdefault(part, {})[name] = file.get_tensor(key)
     except SafetensorError as error:
         raise Hopeless(f"{path} is damaged: {error}. Remove it to resume from the checkpoint before.") from None
-    checkpoint.tensors.setdefault("best", checkpoint.tensors["weights"])
+    if checkpoint.scores:
+        checkpoint.tensors.setdefault("best", checkpoint.tensors["weights"])
     return checkpoint
 
 
@@ -74,10 +75,12 @@ class Writer:
         position = {"stage": checkpoint.stage, "step": checkpoint.step, "scores": checkpoint.scores}
         self.run.check_held()
         with storage.drafting(self.run / f"checkpoints/{checkpoint.stage}-{checkpoint.step:09}.checkpoint") as draft:
+            mode = draft.stat().st_mode
             try:
                 save_file(tensors, draft, {"position": json.dumps(position)})
             except SafetensorError as error:
                 raise DstError(f"Cannot write a checkpoint in {draft.parent}: {error}. Make room there.") from None
+            draft.chmod(mode)  # safetensors leaves a file that only its owner can read.
         # Hidden files are the drafts of workers that were killed.
         drafts = [
             self.run / f"checkpoints/{name}" for name in storage.files(self.run / "checkpoints") if name[0] == "."

@@ -66,7 +66,7 @@ class Resources(Declared):
     gpus_per_worker: int | None = Field(None, ge=0, le=1)
     """1, or 0 to train on CPUs. Left out, 1 if the cluster has a GPU at the start."""
     threads: int | None = Field(None, ge=1)
-    """Cores for each worker. Left out, an equal share of all of them, or 1 beside a GPU."""
+    """Cores for each worker. Left out, an equal share of all of them."""
     zero_stage: int = Field(0, ge=0, le=3)
     """What workers split among them: 0 nothing, 1 the optimiser's state, 2 gradients too, 3 weights too."""
     offload: bool = False
@@ -117,6 +117,8 @@ def load_config(config: str | None, overrides: Mapping[str, Any]) -> RunConfig:
         raise explain(error, where) from None
     if run.offload and not run.zero_stage:
         raise DstError(f"{where}: `offload` needs a `zero_stage` of 1, 2 or 3, and it is 0.")
+    if settings.epochs == 0 and not run.init:
+        raise DstError(f"{where}: with 0 epochs nothing is learnt. Give more, or a trained model as --init.")
     return run
 
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from dst import model_folder, storage, trackers
-from dst.data import choose_split, layout_schema, read_dialogues, splits_of
+from dst.data import layout_schema, read_dialogues, splits_of
 from dst.dialogue import Dialogue
 from dst.errors import DstError
+from dst.evaluation.scorer import require_slots
 from dst.schema import Schema, Slot, infer_schema, read_schema
 from dst.training.config import Method, RunConfig
 
@@ -94,6 +95,7 @@ def read_job(config: RunConfig) -> Job:
     parent = _read_parent(config.init, config) if config.init else None
     if parent:
         schema = infer_schema(train + trusted, _carry_over(parent.schema, declared, schema))
+    _check_dev_slots(dev, schema, config.dev)
     encoder = parent.encoder if parent else load_encoder(config.encoder, config.settings.dropout)
     start = Start(config.tracker, schema, config.settings, encoder)
     if not start.build().examples(train):
@@ -103,8 +105,16 @@ def read_job(config: RunConfig) -> Job:
 
 def _read(path: str, split: str) -> list[Dialogue]:
     """A corpus gives its part for the purpose, and a file that the user names is taken at their word."""
-    whole = storage.is_file(path) and len(splits_of(path)) < 2
-    return read_dialogues(path, None if whole else choose_split(path, None, split), labelled=True)
+    whole = storage.is_file(path) and len(splits_of(path)) == 1
+    return read_dialogues(path, None if whole else split, labelled=True)
+
+
+def _check_dev_slots(dev: list[Dialogue], schema: Schema, path: str) -> None:
+    """Turns with a slot that training lacks are always wrong, and a renamed slot would hide behind a low score."""
+    try:
+        require_slots(dev, schema.slots, path)
+    except DstError as error:
+        raise DstError(f"{error} A slot may also be declared in --schema.") from None
 
 
 def _layouts_schema(paths: list[str]) -> Schema | None:

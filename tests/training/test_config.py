@@ -1,3 +1,4 @@
+import json
 import shutil
 from pathlib import Path
 
@@ -33,6 +34,7 @@ def test_a_recipe_is_found_by_name_and_the_model_is_named_after_its_folder():
     ("options", "message"),
     [
         ({"dev": None}, "Give --dev"),
+        ({"epochs": 0}, "a trained model as --init"),
         ({"zero": 1}, "no setting 'zero'"),
         ({"tracker": "tagger", "swaps": 0}, "no setting 'swaps' with the tracker tagger"),
         ({"offload": True, "zero_stage": 0}, "needs a `zero_stage`"),
@@ -71,6 +73,20 @@ def test_a_corpus_gives_its_own_splits_and_never_its_test_set(tiny_encoder, tmp_
     job = read_job(job.config.model_copy(update={"train": [f"{tmp_path}/train.jsonl", f"{tmp_path}/dev.jsonl"]}))
     assert "9 dialogues" in job.describe()
     assert "include 5 of the 5 dev dialogues" in job.describe()
+
+
+def test_raw_multiwoz_without_its_split_lists_is_refused(tmp_path):
+    log = [{"text": "hello", "metadata": {}}, {"text": "hi", "metadata": {}}]
+    (tmp_path / "data.json").write_text(json.dumps({"SNG01.json": {"log": log}}))
+    with pytest.raises(DstError, match=r"no valListFile\.txt"):
+        read_job(load_config(None, PATHS | {"train": str(tmp_path / "data.json")}))
+
+
+def test_a_dev_slot_that_training_lacks_is_refused(tiny_encoder, tmp_path):
+    inputs = toy_inputs(tmp_path, tiny_encoder) | {"out": "run"}
+    write_dialogues(inputs["dev"], [Dialogue("d", (Turn("", "east", {"hotel_area": "east"}),))])
+    with pytest.raises(DstError, match="'hotel_area' \\(it has 'hotel-area'"):
+        read_job(load_config(None, inputs))
 
 
 def test_a_parent_gives_its_structure_and_what_it_knew_of_the_slots_that_stay(toy_model, tmp_path):
