@@ -97,9 +97,9 @@ class Conversation:
             rule = "refer_briefly"
         return self.say(rule, topic, other=source.domain.say("it", self.random), other_noun=self.say("noun", source))
 
-    def phrase(self, topic: Topic) -> str:
+    def phrase(self, topic: Topic, rule: str = "after") -> str:
         """A phrase that sets the slot and can follow a noun: "for three nights", "on the same day"."""
-        return (self.chance(0.4) and self.refer(topic)) or self.set("after", topic)
+        return (self.chance(0.4) and self.refer(topic)) or self.set(rule, topic)
 
     def join(self, phrases: Sequence[str]) -> str:
         return "".join(f" {self.line('between')} {each}" if at else each for at, each in enumerate(phrases))
@@ -111,7 +111,10 @@ class Conversation:
     def request(self, topics: Sequence[Topic]) -> str:
         """The user names the task, and states `topics` on the way: "I need a cheap hotel with parking."."""
         parts = {"before": "", "head": ""}
-        after = []
+        after, roles = [], {topic.role_name: topic for topic in topics}
+        if "origin" in roles and "destination" in roles and self.chance(0.5):
+            topics = [topic for topic in topics if topic.role_name not in ("origin", "destination")]
+            after.append(self.set("route", roles["origin"], destination=self.set("bare", roles["destination"])))
         for topic in topics:
             value = self.fresh(topic)
             # "A hotel" names the task. It does not choose the type `hotel` over the type `guest house`.
@@ -119,7 +122,7 @@ class Conversation:
             if value and free and fold(value) != fold(self.domain.name) and self.chance(0.6):
                 parts[free[0]] = self.set(free[0], topic, value)
             else:
-                after.append(self.phrase(topic))
+                after.append(self.phrase(topic, "terse" if self.chance(0.15) else "after"))
         rule = "request_described" if any(parts.values()) else "request"
         return self.line(rule, before=parts["before"], head=parts["head"] or self.line("thing"), after=self.join(after))
 

@@ -27,7 +27,11 @@ common:
   value: "{value}"
   heads: people
   between: (|||||,|,|and)
-  please: (|||||, please|, please| please|, thanks|, if possible|, if you can|, ideally|, thank you)
+  please: (|||||, please|, please| please|, thanks|, if possible|, if you can|, ideally|, thank you|, <tag>|, <tag>)
+  tag: |
+    (fingers crossed|believe it or not|with a bit of fortune|to be honest|if that's okay|as usual|as planned|obviously)
+    (for a change|no question|most likely|so I'm told|same as ever|weather permitting|at a guess|without a doubt|mate)
+    (if it's no trouble|when you get a second|pretty please|I should think|more or less|strangely enough|as it stands)
   want: |
     I (need|want|would like|am looking for|require|am after)
     I'm (looking for|after|trying to find|searching for|hoping to find|interested in|in need of|hunting for)
@@ -36,6 +40,9 @@ common:
     (please |)(find|get|show) (me|us)
     (looking for|need|want|help me find|help me with)
     I (have|need|want|would like) to (find|get|arrange|sort out|line up)
+    (dig up|hunt out|round up|track down|locate|organise|scare up|come up with|secure|fetch|pull up|pick out|snag|seek out)
+    (set me up with|hook us up with|point us towards|steer me to|sort us out with|put me down for|I'm in the market for)
+    (I'm|we're) (shopping around for|on the lookout for|desperate for|keen to book|thinking of|planning on|wondering about)
   could: |
     (can|could|would|will) you (please |)(find|get|recommend|suggest|look for|look up|arrange|search for)
     (can|could) you (find|get|show) (me|us)
@@ -63,6 +70,9 @@ common:
   pastime: |
     (football|tennis|chess|jazz|gardening|painting|running|cycling|photography|history|baking|poetry|swimming)
     (old films|crime novels|board games|podcasts|yoga|fishing|astronomy|video games|knitting|the piano|hiking)
+  stuff: |
+    (fridge|bicycle|garden|radiator|parrot|sofa|wardrobe|doorbell|lawnmower|hamster|camera|roof|cactus|violin|novel)
+    (shoulder|haircut|landlord|aquarium|spreadsheet|mattress|telescope|sourdough|scarf|chimney|tortoise|diary|oven)
 
   # The user opens a task.
   hello: (hello|hi|hi there|hey|good morning|good evening)(.|!|, can you help me?|, how are you?|, is anyone there?)
@@ -85,6 +95,7 @@ common:
     <need> {after}<please>.
     (what about|how about) <need> {after}?
     <need> {after} (would be <good>|is what I need|is next on my list).
+    <need> {after}, (what have you got|what's available|any ideas|is that doable|what are my choices)?
   request_described: |
     <want> a/an {before} {head} {after}<please>.
     <want> a/an {before} {head} {after}(| too| as well).
@@ -101,6 +112,8 @@ common:
     <noun> {value}
   short: "{value}"
   fact: <after>
+  terse: <after>
+  bare: "{value}"
   sentence: |
     the <noun> (should be|is|will be|has to be|needs to be|must be) {value}.
     (for|as for) the <noun>, (<like>|) {value}.
@@ -133,11 +146,13 @@ common:
     {old}(,|...) (sorry|no wait|I mean|no, sorry|oops, I mean|or rather|no, make that|er, no), <named>.
     <person> (suggested|wanted|said|keeps saying) {old}, but <like> <named>.
     (I thought about|we were going to say|last time it was|normally I'd pick) {old}, but (|now|this time) <like> <named>.
+    <named> (beats|wins over|is better than|suits us more than) {old}(, so go with that|).
   unsure: |
     (I'm not sure|I don't know|I haven't decided|we haven't made up our minds|I can't say) yet.
     (let me|I'll have to|I need to) (check|ask|talk it over) with <person>(| first).
     (can we come back to that|can I tell you later|what are the options|what do you have|why do you ask)?
     (hang on|hold on|one moment|give me a minute|good question), (I'll check|let me look|I'm thinking).
+    (no idea|still undecided|to be confirmed|too early to tell|ask me later|that's still open to debate|who knows)(| at this point).
 
   # The user points to another task's value.
   refer: with the same <noun> as (the|my|our) {other}
@@ -169,6 +184,8 @@ common:
     (on second thought,|come to think of it,|thinking about it,|change of plan:|plans have changed.|small change:)
     (I changed my mind|I've changed my mind|I made a mistake|my mistake|I got that wrong|my bad|I misspoke)(.|,)
     <person> (just called|just texted|has other ideas|disagrees)(.|, so)
+    (I mixed things up|I misread my notes|I typed that wrong|I was muddled|silly me|how careless of me|I lost count)(.|,|!)
+    (something came up|we took a vote|work has intervened|I've been overruled|things have shifted|bad news|damn|ah)(.|,|:)
   correct: |
     <rethink> (make it|make that|change it to|change that to|switch to|let's do|try|go with|it's) <named>(| instead).
     <rethink> <like> <named>(| instead| after all| now).
@@ -181,6 +198,8 @@ common:
     (I said|I know I said|I told you|earlier I asked for) {old}, but (I meant|it's really|now it's|<like>) <named>.
     (swap {old} for|replace {old} with|change {old} to) <named><please>.
     {old} (won't work|is no good|is out|was wrong|fell through)(.|,) <like> <named>.
+    <rethink> (push it|shift it|bring it|alter it|revise that|adjust it|correct that|take it|turn that) to <named>(.|, will you?)
+    <rethink> <named> (is the one|is what we need|is right|would be better|is the new plan|has won|makes more sense).
   correct_briefly: |
     (<no>|sorry|wait|oops|actually|no no|wrong|not quite|almost)(,|.) <short><please>.
     (<no>|sorry|that's wrong|not quite), (I said|I meant|it's|make it|make that|it should be) <short>.
@@ -191,9 +210,13 @@ common:
     (<yes>|correct|exactly|that's right|that's it|right|spot on|you got it)(.|!|, thanks.|, that's correct.)
 
   # The user takes a value back, by the slot's name or by the value: the slot is cleared.
-  drop: (forget|forget about|drop|remove|scratch|skip|cancel|ignore|scrap|delete|leave out|take out|never mind|disregard)
+  drop: |
+    (forget|forget|forget about|drop|remove|scratch|skip|cancel|ignore|scrap|delete|leave out|take out|never mind)
+    (disregard|abandon|axe|cut|discard|dump|eliminate|omit|do away with|let go of|set aside|get rid of|lose|ditch|erase)
+  wish: (requirement|part|bit|filter|condition|preference|constraint|criterion|request|thing)
   withdraw: |
-    <rethink> <drop> the <noun>(|| for now| requirement| part| bit| I gave you)<please>.
+    <rethink> <drop> (the|the|that|my) <noun>(|| for now| <wish>| <wish>| I gave you)<please>.
+    <rethink> <drop> the <noun>, (I was too hasty|that was premature|it isn't settled|I shouldn't have said it).
     <rethink> <drop> (what I said about|what I told you about|my request about|the bit about) (the <noun>|<named>).
     (can|could) you (drop|remove|clear|forget|cancel|undo|erase) the <noun>(| for now| I asked for)?
     (take|cross|leave|strike) the <noun> (off|out|off the list|out of the search|off my request)<please>.
@@ -219,6 +242,8 @@ common:
     (avoid|rule out|exclude|stay away from|steer clear of) <named><please>.
     (as long as|so long as|provided|make sure) (it's not|it isn't) <named>.
     <named> (is out|won't work|is no good|is not an option|is out of the question|wouldn't suit us).
+    <named> (is unthinkable|isn't possible|would be a disaster|is the last thing I want|is a no|is off the table).
+    (I couldn't bear|I refuse to consider|spare me|never|don't give me|don't even suggest|I'm tired of|excluding) <named>.
   negate_answer: |
     <negate>
     <negate>
@@ -232,6 +257,8 @@ common:
     (how about|what about|would you like|shall we say|can I suggest|would you consider|do you want) <named>?
     (would|does|will) <named> (work|suit you|be okay|do|work for you)?
     I (can offer|could do|suggest|recommend|would suggest|can get you) <named>. <okay_question>
+    (could you do|could you live with|are you open to|how do you feel about|care for|may I propose|any interest in) <named>?
+    (<named> is an option|there's a deal on <named>|most people go for <named>|<named> is still open). <okay_question>
   offer_described: <offer>
   offer_instead: |
     (sorry,|I'm afraid|unfortunately,) that (is not available|is fully booked|can't be done|didn't work). <offer>
@@ -242,12 +269,15 @@ common:
   okay_question: |
     (would that work|is that okay|does that suit you|how does that sound|interested|shall I book it|what do you think)?
     (shall I go ahead|would you like that|do you want it|will that do|should I reserve it|any good)?
+    (shall I hold it|keen|up for it|want it|does that appeal|are you happy with that|yes or no|shall we)?
   accept: |
     <yes>(.|!|, please.|, thanks.|, why not.|, go ahead.|, let's do it.|, do that.)
     (<yes>,|oh,|) (that|that one|it) <works>.
     (<yes>,|) (I'll take it|we'll take that|book it|let's go with that|go for it|put me down for that|sign me up).
     (sounds <good>|works for me|deal|done|good idea|fine by me|I like it|just what I wanted|I can live with that)(.|!)
     (I suppose so|I guess that will do|can't argue with that|I don't see why not|no objection|not bad, I'll have it).
+    (gladly|with pleasure|you bet|I'm convinced|go on|love it|that's a winner|we're in|I'd be glad to|please do|snap it up)(.|!)
+    (<yes>,|oh,|ooh,|) (I could|we can|I would|I am|I do|it does|it would)(|, thanks|, gladly).
     (<yes>,|) <named> <works>.
   refuse: |
     <no>(.|, not that.|, not that one.|, I'd rather not.|, that won't do.|, something else.)
@@ -256,6 +286,9 @@ common:
     (<no>.|) (what else (is there|do you have)|anything else|any other options|is there another|got anything different)?
     (I'll pass|not for me|I don't think so|no way|not interested|let's not|maybe another time|keep looking|skip that).
     (sounds nice|it's tempting|thanks|good try|kind of you|okay), but (no|not this time|I'll pass|it won't work|not that).
+    (never|not a chance|absolutely not|out of the question|ugh|I'd prefer not to|no can do|count me out|not my thing)(.|!)
+    (<no>,|sorry,|) (I can't|we couldn't|I wouldn't|I'm not|I don't|it doesn't|I have other plans|that clashes with something).
+    (that's|that is|it's|) (too much|not enough|too awkward|a terrible idea|inconvenient|impossible|the wrong one)(| for us).
   counter: |
     <like> <named>(| instead).
     (how about|what about|can you do) <named>(| instead)?
@@ -291,6 +324,10 @@ common:
     (I can't|I always|I never|I mustn't) (forget|remember|find|lose) my (keys|umbrella|glasses|password|charger).
     (is it going to|do you think it will|I hope it doesn't) (rain|snow|get cold|be windy)(?|.)
     (I woke up|the baby was up|I got home|my alarm went off) at <digit>(:15|:30| o'clock|) (today|yesterday|again).
+    (my|the|our|<person>'s) <stuff> (is|looks|seems|has become) (broken|ancient|filthy|noisy|beautiful|hopeless|a mystery).
+    (I|<person>) (bought|sold|repaired|inherited|photographed|dreamed about|tripped over|painted) a/an <stuff> (<past>|today|).
+    (did you know|I read that|they say|is it true that) (a/an <stuff>|the average <stuff>) (lasts <count> years|has <count> parts|can be recycled).
+    (I should|I must|I keep meaning to|remind me to|I can't be bothered to) (clean|replace|insure|look after|measure) the <stuff>.
   goodbye: |
     (<no>,|<thanks>,|) (that's all|that is everything|that's it|I'm all set|nothing else|we're done)(| for now| for today).
     <thanks>(.|!|, goodbye.|, bye!|, have a nice day.| for your help.)
@@ -303,6 +340,7 @@ common:
     (what|which) <noun> (would you like|do you want|do you need|do you have in mind|should I put down)?
     (do you have any|any) (preference|thoughts) (for|on|about) the <noun>?
     (and|what about|could you tell me|may I have) the <noun>?
+    (your|preferred|which|what) <noun>(|, if I may ask|, please)?
   go_on: |
     <ack>
     <ack> (anything else I should know|any other requirements|what else|anything to add|shall I book it|is that all)?
@@ -381,7 +419,8 @@ kinds:
         (I|we) (don't care|don't mind|am not bothered|have no preference) about <noun>.
         <noun> (doesn't matter|isn't important|makes no difference)(| either way| to me).
       withdraw: |
-        <rethink> <drop> (the|) <noun>(|| for now| requirement| part| thing)<please>.
+        <rethink> <drop> (the|the|) <noun>(||| for now| <wish>)<please>.
+        (we're walking|it's sorted|things have changed|I was too hasty), so <drop> the <noun>.
         <rethink> <drop> (what I said about|my request about|the bit about) (the|) <noun>.
         (can|could) you (drop|remove|clear|forget|cancel|undo|erase) the <noun>(| requirement| request)?
         (take|cross|leave|strike) (the|) <noun> (off|out|off the list|out of the search|off my request)<please>.
@@ -593,6 +632,7 @@ roles:
       noun: (number of people|party size|group size|head count)
       named: "{value} (people|people|people|adults|persons|of us|<heads>)"
       after: (for <named>|for <named>|for a (party|group) of {value}|for {value} <heads>)
+      terse: ", <named>"
       fact: for {value} (people|<heads>)
       short: ({value}|{value}|<named>|for {value})
       sentence: |
@@ -609,6 +649,7 @@ roles:
       aside: |
         (only|about|) {value} people (came to my talk|work in my office|were in the queue|replied to my email).
         <person> has {value} (children|cats|bicycles|grandchildren).
+        (a/an <stuff>|my <stuff>) (has|needs|comes with) {value} (parts|screws|batteries|coats of paint).
     values:
       "1":
         named: ({value} person|{value} person|{value} adult|just me|just myself)
@@ -629,6 +670,7 @@ roles:
       named: "{value} (nights|nights|nights|days)"
       after: (for <named>|for <named>|for a/an {value}(-| )night stay|staying <named>)
       short: ({value}|<named>|for <named>)
+      terse: ", <named>"
       sentence: |
         (I'll be|we'll be|we're|I'm) (staying|there|in town|stopping) (for|) <named>.
         (I need it|we want it|it's|book it) for <named>.
@@ -645,6 +687,7 @@ roles:
     say:
       value: ({value}|{title}|{title})
       noun: (day|day|date)
+      terse: ", {value}"
       after: (on|on|on|for) {value}
       named: "{value}"
       short: ({value}|{value}|on {value})
@@ -751,7 +794,13 @@ roles:
         the <noun> is {value}.
       ask: |
         where (are you|will you be) (leaving|departing|travelling|coming|starting) from?
-        (from where|where from|what is your departure point|where does the journey start|where will you get on)?
+        (from where|where from|what is your departure point|where does the journey start|where will you (get on|board))?
+      route: |
+        from {value} to {destination}
+        (, |, |going |that runs ){value} to {destination}
+        between {value} and {destination}
+        that (starts|begins) (in|at) {value} and (ends|stops|finishes|terminates) (in|at) {destination}
+        (ending|finishing) (in|at) {destination} and (starting|beginning) (in|at) {value}
       refer: (from|from|leaving|leaving from|picking me up at) (the|my|our) {other}
       refer_briefly: <refer>
       aside: &place_aside |
@@ -782,7 +831,7 @@ roles:
         the <noun> is {value}.
       ask: |
         where (are you|will you be) (going|heading|travelling to|headed)?
-        (where to|to where|what is your destination|where would you like to go)?
+        (where to|to where|what is your destination|where would you like to go|where (do|will) you get off)?
       refer: (to|to|going to|back to|to get me to) (the|my|our) {other}
       refer_briefly: <refer>
       aside: *place_aside

@@ -31,6 +31,9 @@ def converse(talk: Conversation) -> None:
 
 def begin(talk: Conversation, first: bool) -> None:
     topics = talk.unset(talk.random.choice((0, 1, 1, 2, 2, 3, 3, 4)))
+    ends = [topic for topic in talk.domain.topics if topic.role_name in ("origin", "destination")]
+    if ends and talk.chance(0.4):  # A journey's two ends are often said together.
+        topics = list(dict.fromkeys(ends + topics[:2]))
     cut = talk.random.randint(0, len(topics)) if talk.chance(0.35) else len(topics)
     if first:
         system = talk.line("greet") if not talk.turns and talk.chance(0.15) else ""
