@@ -15,7 +15,7 @@ SCHEMA = Path(__file__).with_name("schema.yaml")
 
 CONVERSATION = (
     ("", "Greetings! We're hoping to book a cheap hotel up north, with parking."),
-    ("Happily. How long for, and how many of you?", "Three nights beginning Friday, for two adults."),
+    ("Happily. How long for, and how many of you?", "Three nights from Friday, for two grown-ups."),
     ("Juniper Court has a room free. Shall I hold it?", "Yes, that sounds delightful."),
     ("It's held from Friday.", "Oh bother, make that Saturday. And forget the parking."),
     ("Both changed. Anything else?", "A restaurant on the same day, at half past seven pm, to celebrate."),
