@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
 from itertools import islice, product
 from statistics import median
 from typing import Any, TypeVar
@@ -87,10 +88,21 @@ class Timer:
                 f"turn {LONG} {1000 * median(late):.2f}, {median(late) / median(early):.2f}x ({len(late)} pairs)"
             )
 
+    @cached_property
+    def _affords_long(self) -> bool:
+        """Whether all of a long conversation's turns fit the time. A tracker with no cache may take minutes."""
+        turns = self.conversations.lengthen([], self.conversations.short())
+        if self.cached or (needed := LONG * timed(self.paths_to_model["Python"], request(turns))) < 10 * self.seconds:
+            return True
+        print(f"    (Whole long conversations are left out. They need --seconds {needed / 10:.0f} or more.)")
+        return False
+
     def paths(self) -> None:
         """A conversation's middle turn and turn LONG. Cold, no turn of the conversation has been seen."""
         print(f"  {'Median':34}{'Python':>10}{'HTTP':>10}{'samples':>9}")
         for long, cold, with_state in product((False, True), (False, True) if self.cached else (True,), (True, False)):
+            if long and not with_state and not self._affords_long:
+                continue
             times, others = defaultdict(list), self.conversations.short()
             for whole in within(self.seconds, self.conversations.short()):
                 turns = whole[: len(whole) // 2 + 1]
@@ -122,9 +134,9 @@ class Timer:
                 words = ["-m", "dst", "predict", folder, data, "--out", f"{scratch}/out.jsonl", "--device", device]
                 return timed(lambda: subprocess.run([sys.executable, *words], check=True, capture_output=True))
 
-        start_up = command([Dialogue("one", (Turn("", "Hello."),))])
+        start_up = min(command([Dialogue("one", (Turn("", "Hello."),))]) for _ in range(2))
         report = [f"start-up {1000 * start_up:.0f}"]
-        for long in (False, True):
+        for long in (False, True) if self._affords_long else (False,):
             dialogues = self._enough(4 * self.seconds, long)
             turns = sum(len(each.turns) for each in dialogues)
             each = 1000 * (command(dialogues) - start_up) / turns

@@ -60,7 +60,7 @@ class _Answer:
         self.complete = True
 
 
-def _bodies(conversations: Conversations, abreast: int = 200) -> Iterator[bytes]:
+def _bodies(conversations: Conversations, abreast: int = 100) -> Iterator[bytes]:
     """The turns of many live conversations, in rotation, so that one's requests do not overtake each other."""
     short = conversations.short()
     lanes = [(each for turns in short for each in replay(turns)) for _ in range(abreast)]
@@ -73,6 +73,7 @@ def overload(url: str, conversations: Conversations, seconds: float) -> None:
 
     async def main() -> None:
         client, source = Client(url), _bodies(conversations)
+        await client.flood(source, 16, 2 * seconds)  # Until the conversations are at all depths.
         started = time.perf_counter()
         capacity = (await client.flood(source, 16, 4 * seconds))[200] / (time.perf_counter() - started)
         rate, duration = OVERLOAD * capacity, 10 * seconds
