@@ -94,7 +94,7 @@ class Timer:
         turns = self.conversations.lengthen([], self.conversations.short())
         if self.cached or (needed := LONG * timed(self.paths_to_model["Python"], request(turns))) < 10 * self.seconds:
             return True
-        print(f"    (Whole long conversations are left out. They need --seconds {needed / 10:.0f} or more.)")
+        print(f"    (Whole long conversations are left out. They need --seconds {needed // 10 + 1:.0f} or more.)")
         return False
 
     def paths(self) -> None:
