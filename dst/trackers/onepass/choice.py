@@ -45,7 +45,7 @@ class Chooser:
     def __init__(
         self, schema: Schema, stay_empty: float = 1.0, novelty: float = 1.0, calibration: Sequence[float] = (1.0, 0.0)
     ) -> None:
-        self.names, self.lexicons = list(schema.slots), lexicons(schema)
+        self.schema, self.names, self.lexicons = schema, list(schema.slots), lexicons(schema)
         self.stay_empty = stay_empty
         """Multiplies the probability of leaving an empty slot empty, since labels leave things out."""
         self.novelty = novelty

@@ -13,6 +13,7 @@ from cachetools import LRUCache
 from dst.dialogue import State
 from dst.prediction import Change, Exchange, Prediction, Query, apply
 from dst.trackers.onepass.choice import Chooser, Scores, Situation
+from dst.trackers.onepass.gazetteer import Gazetteer
 from dst.trackers.onepass.inputs import TurnTokens, WordVectors, distances, kind, tokenize
 
 CACHED_TOKENS = 1 << 16
@@ -26,6 +27,7 @@ class Step(NamedTuple):
 
     memory: list[Any]
     speakers: np.ndarray
+    listed: np.ndarray
     distance: np.ndarray
     summary: np.ndarray
     previous: np.ndarray
@@ -70,6 +72,7 @@ class Follower:
 
     def __init__(self, engine: Engine, vectors: WordVectors, chooser: Chooser, history: int) -> None:
         self.engine, self.vectors, self.chooser, self.history = engine, vectors, chooser, history
+        self.gazetteer = Gazetteer(chooser.schema)
         self.cache = TurnCache()
         self._states: LRUCache[bytes, State] = LRUCache(CACHED_STATES)
         self._lock = Lock()
@@ -124,6 +127,7 @@ class Follower:
                 Step(
                     [walk.encodings[turn].memory for turn in window],
                     np.concatenate([turn.speakers for turn in tokens]),
+                    np.concatenate([turn.listed for turn in tokens]),
                     distances(np.arange(window.start, window.stop), window[-1], self.history).repeat(lengths),
                     np.array(sum(lengths[:-1]) + tokens[-1].summary),
                     self.vectors(previous),
@@ -137,7 +141,9 @@ class Follower:
             (w, turn) for w, window in zip(walks, windows, strict=True) for turn in window if turn not in w.encodings
         ]
         found = {text: self.cache.get(text) for text in (walk.query.turns[turn] for walk, turn in wanted)}
-        missing = [tokenize(self.vectors.tokenizer, text) for text, kept in found.items() if kept is None]
+        missing = [
+            tokenize(self.vectors.tokenizer, self.gazetteer, text) for text, kept in found.items() if kept is None
+        ]
         self.cache.hits += len(wanted) - len(missing)
         self.cache.misses += len(missing)
         for tokens, memory in zip(missing, self.engine.read(missing) if missing else [], strict=True):

@@ -12,6 +12,7 @@ from dst.dialogue import DONTCARE, fold
 from dst.encoders.tokenizer import Pieces, Tokenizer, Tokens
 from dst.prediction import Exchange
 from dst.trackers.lexicon import Span
+from dst.trackers.onepass.gazetteer import Gazetteer
 
 SPECIAL, SYSTEM, USER = range(3)
 """Whose token it is."""
@@ -40,6 +41,8 @@ class TurnTokens:
     positions: tuple[list[int], list[int]]
     """Where each of the system's and the user's pieces is, counting through all chunks."""
     speakers: np.ndarray
+    listed: np.ndarray
+    """(tokens, slots): whether the token is part of a value that the slot is known to take."""
     summary: int
     """The position of the last chunk's `[CLS]`."""
 
@@ -59,7 +62,7 @@ class TurnTokens:
         return side, (offsets[bisect_left(positions, first)][0], offsets[bisect_left(positions, last)][1])
 
 
-def tokenize(tokenizer: Tokenizer, text: Exchange) -> TurnTokens:
+def tokenize(tokenizer: Tokenizer, gazetteer: Gazetteer, text: Exchange) -> TurnTokens:
     system, user = map(tokenizer.pieces, text)
     split, total = len(system.ids), len(system.ids) + len(user.ids)
     chunks: list[Tokens] = []
@@ -76,7 +79,13 @@ def tokenize(tokenizer: Tokenizer, text: Exchange) -> TurnTokens:
         length += len(chunk.ids)
     speakers = np.full(length, SPECIAL)
     speakers[positions[0]], speakers[positions[1]] = SYSTEM, USER
-    return TurnTokens(text, (system, user), chunks, positions, speakers, length - len(chunks[-1].ids))
+    listed = np.zeros((length, gazetteer.size), dtype=bool)
+    turn = TurnTokens(text, (system, user), chunks, positions, speakers, listed, length - len(chunks[-1].ids))
+    for side, utterance in enumerate(text):
+        for span, slots in gazetteer(utterance):
+            if located := turn.locate(side, span):
+                listed[located[0] : located[1] + 1, slots] = True
+    return turn
 
 
 def distances(turn_of_token: np.ndarray, turn: np.ndarray | int, history: int) -> np.ndarray:

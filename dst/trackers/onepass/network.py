@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from dst.trackers.onepass.inputs import DISTANCES, EMPTY, INDIFFERENT, SET, SPECIAL, Route
+from dst.trackers.onepass.inputs import DISTANCES, EMPTY, INDIFFERENT, SET, SPECIAL, SYSTEM, USER, Route
 
 HEADS = 8
 POINTER = 64
@@ -20,6 +20,19 @@ def _attend(query: Tensor, key: Tensor, value: Tensor, bias: Tensor | None = Non
     scores = (query * query.shape[-1] ** -0.5) @ _heads(key).transpose(-1, -2)
     weights = (scores if bias is None else scores + bias).softmax(-1)
     return (weights @ _heads(value)).transpose(-3, -2).flatten(-2)
+
+
+def _heed(width: int, initial: list[float]) -> nn.Linear:
+    """From a slot's vector, each head's bonus for tokens that state one of the slot's known values."""
+    layer = nn.Linear(width, len(initial))
+    nn.init.zeros_(layer.weight)
+    layer.bias.data.copy_(torch.tensor(initial))
+    return layer
+
+
+def _bias(recency: Tensor, bonus: Tensor, listed: Tensor) -> Tensor:
+    """(B, heads, T, 1, N), (B, T, S, heads) and (B, S, N) to (B, heads, T, S, N)"""
+    return recency + bonus.permute(0, 3, 1, 2)[..., None] * listed[:, None, None]
 
 
 class DistanceBias(nn.Module):
@@ -43,7 +56,9 @@ class Block(nn.Module):
         recency = -0.25 * torch.arange(DISTANCES).repeat(HEADS, 1)
         recency[: HEADS // 2, 1:] = -6  # Half the heads start out looking at the current turn only.
         self.recency = DistanceBias(recency)
-        self.ask = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, width))
+        self.norm = nn.LayerNorm(width)
+        self.ask = nn.Linear(width, width)
+        self.heed = _heed(width, [4.0, 0.0] * (HEADS // 2))
         self.hear = nn.Linear(width, width)
         self.confer = nn.Sequential(nn.LayerNorm(width), nn.Linear(width, 3 * width))
         self.agree = nn.Linear(width, width)
@@ -51,10 +66,11 @@ class Block(nn.Module):
             nn.LayerNorm(width), nn.Linear(width, 2 * width), nn.GELU(), nn.Linear(2 * width, width)
         )
 
-    def forward(self, slots: Tensor, keys: Tensor, values: Tensor, distance: Tensor) -> Tensor:
-        """slots: (B, T, S, W); keys, values: (B, N, W); distance: (B, T, N)"""
-        bias = self.recency(distance).expand(-1, -1, -1, slots.shape[2], -1).flatten(2, 3)
-        slots = slots + self.hear(_attend(self.ask(slots).flatten(1, 2), keys, values, bias)).view_as(slots)
+    def forward(self, slots: Tensor, keys: Tensor, values: Tensor, distance: Tensor, listed: Tensor) -> Tensor:
+        """slots: (B, T, S, W); keys, values: (B, N, W); distance: (B, T, N); listed: (B, S, N)"""
+        normed = self.norm(slots)
+        bias = _bias(self.recency(distance), self.heed(normed), listed).flatten(2, 3)
+        slots = slots + self.hear(_attend(self.ask(normed).flatten(1, 2), keys, values, bias)).view_as(slots)
         slots = slots + self.agree(_attend(*self.confer(slots).chunk(3, -1)))
         return slots + self.feed_forward(slots)
 
@@ -87,12 +103,14 @@ class Decoder(nn.Module):
         self.register_buffer("descriptions", torch.zeros(len(picklists), encoder_width))
         self.register_buffer("known", torch.zeros(max(1, values), encoder_width))
 
-        self.slot = nn.Parameter(0.5 * torch.randn(len(picklists), width))
+        self.slot = nn.Parameter(0.2 * torch.randn(len(picklists), width))
         self.text = nn.Sequential(
             nn.LayerNorm(encoder_width), nn.Linear(encoder_width, width), nn.GELU(), nn.Linear(width, width)
         )
+        self.describe = nn.Sequential(nn.LayerNorm(encoder_width), nn.Linear(encoder_width, width))
         self.summary = nn.Linear(width, width)
         self.previous = nn.Linear(width, width)
+        self.heard = nn.Linear(2, width, bias=False)
         self.kind = nn.Embedding(3, width)
         nn.init.normal_(self.kind.weight, std=0.3)
         self.blocks = nn.ModuleList(Block(width) for _ in range(blocks))
@@ -101,22 +119,34 @@ class Decoder(nn.Module):
         nn.init.constant_(self.gate.bias[Route.KEEP], 4)
         self.classify = nn.Linear(width, width)
         self.point = nn.Linear(width, 4 * POINTER)
+        self.heed = _heed(width, [3.0, 3.0])
         self.recency = DistanceBias(-0.5 * torch.arange(DISTANCES).repeat(2, 1))
 
     def forward(
-        self, memory: Tensor, speakers: Tensor, distance: Tensor, summary: Tensor, previous: Tensor, kind: Tensor
+        self,
+        memory: Tensor,
+        speakers: Tensor,
+        listed: Tensor,
+        distance: Tensor,
+        summary: Tensor,
+        previous: Tensor,
+        kind: Tensor,
     ) -> tuple[Tensor, ...]:
         """Log-probabilities of the route (B, T, S, 6), known value (.., V), start and end (.., N), and source (.., S).
 
-        memory: (B, N, 2W + 2 POINTER); speakers: (B, N); distance: (B, T, N); summary: (B, T), the position of each
+        memory: (B, N, 2W + 2 POINTER); speakers: (B, N); listed: (B, N, S); distance: (B, T, N); summary: (B, T), the position of each
         turn's [CLS]; previous: (B, T, S, E), the word vector of each previous value; kind: (B, T, S).
         """
         keys, values, *pointer_keys = memory.split([self.width, self.width, POINTER, POINTER], -1)
         turn = self.summary(values.gather(1, summary[..., None].expand(-1, -1, self.width)))
-        slots = self.slot + self.text(self.descriptions) + turn[:, :, None]
+        slots = self.slot + self.describe(self.descriptions - self.descriptions.mean(0)) + turn[:, :, None]
         slots = slots + self.previous(self.text(previous)) + self.kind(kind)
+        listed = listed.to(slots.dtype)
+        # (B, T, S, 2): whether the system, and the user, states one of the slot's known values in this turn
+        heard = [((distance == 0) & (speakers == who)[:, None]).to(slots.dtype) @ listed for who in (SYSTEM, USER)]
+        slots, listed = slots + self.heard(torch.stack(heard, -1).clamp(max=1)), listed.transpose(1, 2).contiguous()
         for block in self.blocks:
-            slots = block(slots, keys, values, distance)
+            slots = block(slots, keys, values, distance, listed)
         slots = self.norm(slots)
 
         # A route that would change nothing is closed, so that `keep` alone says so.
@@ -132,6 +162,7 @@ class Decoder(nn.Module):
 
         *pointers, wanted, offered = (self.point(slots) * POINTER**-0.25).chunk(4, -1)
         bias = self.recency(distance).masked_fill((speakers == SPECIAL)[:, None, None, None], NEVER)
+        bias = _bias(bias, self.heed(slots), listed)
         start, end = (
             query @ key[:, None].transpose(-1, -2) * POINTER**-0.25 + bias[:, which]
             for which, (query, key) in enumerate(zip(pointers, pointer_keys, strict=True))

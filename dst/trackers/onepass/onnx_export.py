@@ -32,29 +32,23 @@ class _Decode(nn.Module):
         super().__init__()
         self.decoder = decoder
 
-    def forward(
-        self, memory: Tensor, speakers: Tensor, distance: Tensor, summary: Tensor, previous: Tensor, kind: Tensor
-    ) -> tuple[Tensor, ...]:
-        per_turn = (each[None, None] for each in (distance, summary, previous, kind))
-        return tuple(scores[0, 0] for scores in self.decoder(memory[None], speakers[None], *per_turn))
+    def forward(self, *step: Tensor) -> tuple[Tensor, ...]:
+        """A `Step`, given the axes B and T."""
+        inputs = [each[None] for each in step[:3]] + [each[None, None] for each in step[3:]]
+        return tuple(scores[0, 0] for scores in self.decoder(*inputs))
 
 
 def export(encoder: Encoder, reader: Reader, decoder: Decoder, folder: Path) -> None:
     """Write the float32 graphs."""
     read, tokens = _Read(encoder, reader).eval(), torch.ones(3, 11, dtype=torch.long)
     slots = len(decoder.slot)
-    with torch.no_grad():
-        step = read(tokens), tokens[0].clone(), tokens[1].clone(), torch.tensor(0), torch.zeros(slots, encoder.width)
-    length = {0: Dim.DYNAMIC}
     _export(read, (tokens,), ["tokens"], ["states"], [{1: Dim.DYNAMIC}], folder / GRAPHS[0])
-    _export(
-        _Decode(decoder).eval(),
-        (*step, torch.zeros(slots, dtype=torch.long)),
-        list(Step._fields),
-        [f"{name}_scores" for name in Scores._fields],
-        [length, length, length, None, None, None],
-        folder / GRAPHS[1],
-    )
+    with torch.no_grad():
+        by_token = read(tokens), tokens[0].clone(), torch.zeros(11, slots, dtype=torch.bool), tokens[1].clone()
+    by_turn = torch.tensor(0), torch.zeros_like(decoder.descriptions), torch.zeros(slots, dtype=torch.long)
+    shapes = (*[{0: Dim.DYNAMIC}] * len(by_token), *[None] * len(by_turn))
+    outputs = [f"{name}_scores" for name in Scores._fields]
+    _export(_Decode(decoder).eval(), by_token + by_turn, list(Step._fields), outputs, [shapes], folder / GRAPHS[1])
 
 
 def _export(module: nn.Module, sample: tuple, inputs: list[str], outputs: list[str], shapes: list, file: Path) -> None:

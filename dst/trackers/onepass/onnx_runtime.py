@@ -32,8 +32,12 @@ class OnnxEngine:
         options.log_severity_level = 3
         # The two sessions take turns, so neither's threads may spin on after a run.
         options.add_session_config_entry("session.force_spinning_stop", "1")
+        slower_fused = ["SkipLayerNormFusion"]
         self._read, self._decode = (
-            onnxruntime.InferenceSession(folder / graph, options, ["CPUExecutionProvider"]) for graph in GRAPHS
+            onnxruntime.InferenceSession(
+                folder / graph, options, ["CPUExecutionProvider"], disabled_optimizers=slower_fused
+            )
+            for graph in GRAPHS
         )
 
     def read(self, turns: Sequence[TurnTokens]) -> list[np.ndarray]:

@@ -17,7 +17,7 @@ class OnePassSettings(TrackerSettings):
     history: int = Field(8, ge=1)
     """How many turns the decoder reads, the current one included. Older values last through the state."""
     word_dropout: float = Field(0.05, ge=0, lt=1)
-    """The share of tokens blanked in training."""
+    """The share of tokens blanked or replaced in training."""
     swaps: float = Field(0.4, ge=0, le=1)
     """The share of training dialogues whose names and times are replaced by others."""
     invented: float = Field(0.5, ge=0, le=1)

@@ -58,12 +58,13 @@ class TorchEngine:
         if len(steps) > 1 and len(steps) * length > MEMORY_AT_ONCE:
             return self.decode(steps[: len(steps) // 2]) + self.decode(steps[len(steps) // 2 :])
         filled = [*steps, *[steps[0]] * (self._size(len(steps)) - len(steps))]
-        memories, speakers, distance, *per_turn = zip(*filled, strict=True)
+        memories, speakers, listed, distance, *per_turn = zip(*filled, strict=True)
         memory = pad_sequence([torch.cat(turns) for turns in memories], batch_first=True)
         summary, previous, kind = (torch.from_numpy(np.stack(rows)).to(memory.device)[:, None] for rows in per_turn)
         scores = self.decoder(
             torch.nn.functional.pad(memory, (0, 0, 0, length - memory.shape[1])),
             padded(speakers, SPECIAL, memory.device, length),
+            padded(listed, False, memory.device, length),
             padded(distance, DISTANCES, memory.device, length)[:, None],
             summary,
             previous.to(memory.dtype),

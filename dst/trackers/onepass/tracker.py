@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -24,6 +24,7 @@ from dst.trackers.lexicon import lexicons
 from dst.trackers.onepass import fitting
 from dst.trackers.onepass.choice import Chooser
 from dst.trackers.onepass.follower import Engine, Follower
+from dst.trackers.onepass.gazetteer import Gazetteer
 from dst.trackers.onepass.inputs import DISTANCES, EMPTY, SPECIAL, TurnTokens, WordVectors, distances, kind, tokenize
 from dst.trackers.onepass.loss import route_loss
 from dst.trackers.onepass.network import Decoder, Reader
@@ -50,6 +51,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
         self.reader = Reader(encoder.width, settings.width)
         self.decoder = Decoder(self.vectors.table.shape[1], settings.width, settings.blocks, picklists, len(row))
         by_name = dict(zip(schema.slots, lexicons(schema), strict=True))
+        self.gazetteer = Gazetteer(schema)
         self.swapper = Swapper(by_name, self.tokenizer, settings.invented)
         self.teacher = Teacher(by_name, settings)
 
@@ -82,17 +84,18 @@ class OnePass(Tracker[OnePassSettings, Example]):
         for example, random in zip(examples, randoms, strict=True):
             if random.random() < self.settings.swaps:
                 example = replace(example, turns=self.swapper(example.turns, random))
-            turns = [tokenize(self.tokenizer, (turn.system, turn.user)) for turn in example.turns]
+            turns = [tokenize(self.tokenizer, self.gazetteer, (turn.system, turn.user)) for turn in example.turns]
             dialogues.append(turns)
             targets.append(self.teacher(example, turns, random))
-            chunks += [self._drop_words(chunk, random) for turn in turns for chunk in turn.chunks]
+            chunks += [chunk for turn in turns for chunk in self._drop_words(turn, random)]
         memory = remember(self.encoder, self.reader, chunks, [turn for turns in dialogues for turn in turns])
-        speakers, distance, summary = zip(*map(self._lay_out, dialogues), strict=True)
+        speakers, listed, distance, summary = zip(*map(self._lay_out, dialogues), strict=True)
         previous = [np.stack([self.vectors(state) for state in each.previous]) for each in targets]
         kinds = [np.array([[kind(value) for value in state] for state in each.previous]) for each in targets]
         scores = self.decoder(
             pad_sequence(list(memory.split([len(each) for each in speakers])), batch_first=True),
             padded(speakers, SPECIAL, memory.device),
+            padded(listed, False, memory.device),
             padded(distance, DISTANCES, memory.device),
             padded(summary, 0, memory.device),
             padded(previous, 0, memory.device).to(memory.dtype),
@@ -100,15 +103,25 @@ class OnePass(Tracker[OnePassSettings, Example]):
         )
         return route_loss(scores, targets)
 
-    def _drop_words(self, chunk: Tokens, random: Random) -> Tokens:
+    def _drop_words(self, turn: TurnTokens, random: Random) -> Iterator[Tokens]:
+        """Blank some tokens. Outside values, put random ones in too, or any odd word would pass for a new name."""
         blank, rate = self.encoder_config.pad_token_id or 0, self.settings.word_dropout
-        return replace(chunk, ids=[blank if at and random.random() < rate else id for at, id in enumerate(chunk.ids)])
+        kinds = zip(turn.speakers.tolist(), turn.listed.any(1).tolist(), strict=True)
 
-    def _lay_out(self, turns: Sequence[TurnTokens]) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """A dialogue's speakers (N), distances (T, N) and [CLS] positions (T)."""
+        def disturb(token: int) -> int:
+            speaker, listed = next(kinds)
+            if speaker == SPECIAL or random.random() >= rate:
+                return token
+            return blank if listed or random.random() < 0.4 else random.randrange(self.swapper.vocabulary)
+
+        return (replace(chunk, ids=list(map(disturb, chunk.ids))) for chunk in turn.chunks)
+
+    def _lay_out(self, turns: Sequence[TurnTokens]) -> tuple[np.ndarray, ...]:
+        """A dialogue's speakers (N), listed tokens (N, S), distances (T, N) and [CLS] positions (T)."""
         lengths, numbers = np.array([len(turn.speakers) for turn in turns]), np.arange(len(turns))
         return (
             np.concatenate([turn.speakers for turn in turns]),
+            np.concatenate([turn.listed for turn in turns]),
             distances(numbers.repeat(lengths), numbers[:, None], self.settings.history),
             lengths.cumsum() - lengths + [turn.summary for turn in turns],
         )

@@ -13,6 +13,7 @@ from dst.prediction import Evidence, Query, track_dialogues
 from dst.schema import Schema, Slot
 from dst.trackers.onepass import follower
 from dst.trackers.onepass.choice import Chooser, Scores, Situation
+from dst.trackers.onepass.gazetteer import Gazetteer
 from dst.trackers.onepass.inputs import Route, tokenize
 from dst.trackers.onepass.torch_engine import TorchEngine
 from tests.fixtures.models import toy_dialogues
@@ -47,7 +48,10 @@ def test_the_network_never_reads_a_tensor_back_as_cuda_graphs_require(tracker):
         [encoded] = tracker.encoder._read_grid(torch.zeros(4, 2, 16, dtype=torch.long))
         tokens, slots = torch.zeros(2, 16, dtype=torch.long), torch.zeros(2, 1, 4, dtype=torch.long)
         memory = tracker.reader(encoded, tokens)
-        scores = tracker.decoder(memory, tokens, tokens[:, None], tokens[:, :1], torch.zeros(2, 1, 4, 32), slots)
+        listed = torch.zeros(2, 16, 4, dtype=torch.bool)
+        scores = tracker.decoder(
+            memory, tokens, listed, tokens[:, None], tokens[:, :1], torch.zeros(2, 1, 4, 32), slots
+        )
     assert scores[0].shape == (2, 1, 4, 6)
 
 
@@ -90,11 +94,12 @@ def test_a_cpu_model_loads_without_torch(toy_model):
 
 def choose(tokenizer, slot, gate, stay_empty=1.0):
     """The changes when the classifier says `north` and the pointers mark the user's first token."""
-    turn = tokenize(tokenizer, ("", "Zorb north"))
+    schema = Schema(slots={"area": slot})
+    turn = tokenize(tokenizer, Gazetteer(schema), ("", "Zorb north"))
     pointer = np.full((1, len(turn.speakers)), -50.0)
     pointer[0, turn.positions[1][0]] = 0
     scores = Scores(np.log([gate]), np.zeros((1, 1)), pointer, pointer, np.zeros((1, 1)))
-    return Chooser(Schema(slots={"area": slot}), stay_empty).changes(Situation(0, [turn], [None]), scores)
+    return Chooser(schema, stay_empty).changes(Situation(0, [turn], [None]), scores)
 
 
 def test_routes_add_up_by_the_value_that_they_give(tracker):

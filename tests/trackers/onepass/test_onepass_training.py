@@ -46,7 +46,7 @@ def test_the_loss_of_a_worked_example():
 
 def test_every_route_to_a_value_is_found_without_span_labels(tracker):
     turns = dinner("old mill").turns
-    tokens = [tokenize(tracker.tokenizer, (turn.system, turn.user)) for turn in turns]
+    tokens = [tokenize(tracker.tokenizer, tracker.gazetteer, (turn.system, turn.user)) for turn in turns]
     [taxi] = [each for each in tracker.teacher(Example(turns, 0), tokens, Random(0)).values if each.slot == 2]
     assert (taxi.turn, taxi.new, taxi.sources, len(taxi.spans)) == (1, True, [0], 2)
     assert tracker.schema.slots["taxi-to"].values[taxi.known] == "old mill"
@@ -70,7 +70,7 @@ def test_swaps_invent_names(tracker):
 
 @given(st.integers(0, 150), st.integers(0, 150))
 def test_a_long_turn_is_split_and_loses_no_token(tracker, system, user):
-    turn = tokenize(tracker.tokenizer, ("a " * system, "b " * user))
+    turn = tokenize(tracker.tokenizer, tracker.gazetteer, ("a " * system, "b " * user))
     ids = np.array([token for chunk in turn.chunks for token in chunk.ids])
     assert max(len(chunk.ids) for chunk in turn.chunks) <= tracker.tokenizer.limit
     assert ids[turn.speakers != SPECIAL].tolist() == turn.pieces[0].ids + turn.pieces[1].ids
@@ -99,3 +99,10 @@ def test_a_model_continues_with_slots_added_and_removed(tiny_encoder):
     [[prediction]] = track_dialogues(child.eval(), [Dialogue("d", (Turn("", "a taxi at 19:30"),))])
     assert prediction.state["taxi-time"] == "19:30"
     assert "hotel-area" not in child.schema.slots
+
+
+def test_known_values_and_any_time_are_marked_for_their_slots(tracker):
+    turn = tokenize(tracker.tokenizer, tracker.gazetteer, ("old people", "the Old Mill at 8:05"))
+    marked = [np.flatnonzero(column) for column in turn.listed.T]
+    name, time = (1, (4, 12)), (1, (16, 20))
+    assert [turn.characters(tokens[0], tokens[-1]) for tokens in marked] == [name, time, name]
