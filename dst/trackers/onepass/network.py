@@ -134,8 +134,8 @@ class Decoder(nn.Module):
     ) -> tuple[Tensor, ...]:
         """Log-probabilities of the route (B, T, S, 6), known value (.., V), start and end (.., N), and source (.., S).
 
-        memory: (B, N, 2W + 2 POINTER); speakers: (B, N); listed: (B, N, S); distance: (B, T, N); summary: (B, T), the position of each
-        turn's [CLS]; previous: (B, T, S, E), the word vector of each previous value; kind: (B, T, S).
+        memory: (B, N, 2W + 2 POINTER); speakers: (B, N); listed: (B, N, S); distance: (B, T, N); kind: (B, T, S);
+        summary: (B, T), the position of each turn's [CLS]; previous: (B, T, S, E), each previous value's word vector.
         """
         keys, values, *pointer_keys = memory.split([self.width, self.width, POINTER, POINTER], -1)
         turn = self.summary(values.gather(1, summary[..., None].expand(-1, -1, self.width)))

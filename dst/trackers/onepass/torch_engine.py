@@ -24,7 +24,7 @@ def padded(rows: Sequence[np.ndarray], padding: float, device: torch.device, len
     longest, *rest = np.max([row.shape for row in rows], 0)
     batch = np.full((len(rows), max(longest, length), *rest), padding, dtype=rows[0].dtype)
     for at, row in enumerate(rows):
-        batch[(at, *map(slice, row.shape))] = row
+        batch[at][tuple(slice(size) for size in row.shape)] = row
     return torch.from_numpy(batch).to(device)
 
 

@@ -106,7 +106,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
     def _drop_words(self, turn: TurnTokens, random: Random) -> Iterator[Tokens]:
         """Blank some tokens. Outside values, put random ones in too, or any odd word would pass for a new name."""
         blank, rate = self.encoder_config.pad_token_id or 0, self.settings.word_dropout
-        kinds = zip(turn.speakers.tolist(), turn.listed.any(1).tolist(), strict=True)
+        kinds = zip(turn.speakers.tolist(), turn.listed.sum(1).tolist(), strict=True)
 
         def disturb(token: int) -> int:
             speaker, listed = next(kinds)
