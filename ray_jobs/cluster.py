@@ -35,7 +35,7 @@ def cores() -> int:
     """The cores that this process may use, within a container's quota."""
     from ray._private.utils import get_num_cpus
 
-    return max(1, min(get_num_cpus(override_docker_cpu_warning=True), len(psutil.Process().cpu_affinity())))
+    return max(1, min(int(get_num_cpus(override_docker_cpu_warning=True)), len(psutil.Process().cpu_affinity())))
 
 
 def this_node() -> dict[str, str]:

@@ -87,7 +87,7 @@ class Engine:
         settings = deepspeed_config(config, dtype, sum(each.numel() for each in self.parameters.values()))
         self.engine = deepspeed.initialize(model=cast(tracker, dtype), optimizer=self.adam, config=settings)[0]
         self.engine.train()
-        self._masters = {}
+        self._masters: dict[nn.Parameter, Tensor] = {}
         if config.zero_stage == 0:  # DeepSpeed's functions for reaching the float32 state know only stages 1 to 3.
             for group, parameters in zip(self.adam.param_groups, groups.values(), strict=True):
                 self._masters |= dict(zip(parameters, group["params"], strict=True))

@@ -74,16 +74,19 @@ def cluster_for(asked: Resources, one_per_core: bool = False) -> Iterator[Group]
 def launch(work: Callable[[Report], None], group: Group, max_restarts: int, report: Report) -> None:
     """Run `work` on every worker, and pass what they report to `report` here."""
     from ray import train
-    from ray.train.torch import TorchTrainer
+    from ray.train.v2.api.config import FailureConfig, RunConfig, ScalingConfig
+    from ray.train.v2.torch.torch_trainer import TorchTrainer
     from ray.util.queue import Queue
 
     from ray_jobs.rendezvous import Rendezvous
 
     events = Queue(actor_options={"num_cpus": 0, "label_selector": this_node()})
 
-    def on_worker() -> DstError | None:
+    actor: Any = events.actor
+
+    def on_worker() -> Any:
         try:
-            work(lambda event: events.actor.put.remote(pickle.dumps(event)))  # The queue need not import their types.
+            work(lambda event: actor.put.remote(pickle.dumps(event)))  # The queue need not import their types.
         except Hopeless as error:
             return error  # Were it raised, Ray Train would start the workers again.
         except DstError:
@@ -94,15 +97,15 @@ def launch(work: Callable[[Report], None], group: Group, max_restarts: int, repo
             events.size()  # This returns once the events before it have arrived.
         return None
 
-    scaling = train.ScalingConfig(
+    scaling = ScalingConfig(
         num_workers=group.workers, use_gpu=bool(group.gpus), resources_per_worker={"CPU": group.threads}
     )
     variables = {"OMP_NUM_THREADS": str(group.threads), "DS_ACCELERATOR": "cuda" if group.gpus else "cpu"}
     # Ray Train's own folder holds only its bookkeeping. A new one each time keeps it from resuming by name.
     with tempfile.TemporaryDirectory(prefix="dst-") as bookkeeping:
-        settings = train.RunConfig(
+        settings = RunConfig(
             storage_path=bookkeeping,
-            failure_config=train.FailureConfig(max_failures=max_restarts),
+            failure_config=FailureConfig(max_failures=max_restarts),
             worker_runtime_env={"env_vars": ENVIRONMENT | variables},
         )
         trainer = TorchTrainer(on_worker, torch_config=Rendezvous(), scaling_config=scaling, run_config=settings)

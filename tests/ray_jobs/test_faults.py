@@ -30,11 +30,11 @@ SETTINGS |= {"batch_size": 4, "width": 32, "dropout": 0.1, "learning_rate": 3e-3
 LAST = "checkpoints/train-000000120.checkpoint"
 
 TWO_NODES = """
-import os, sys
+import sys
 from ray.cluster_utils import Cluster
 
 cluster, ports = Cluster(), iter(map(int, sys.argv[1:]))
-head = {"include_dashboard": True, "dashboard_port": next(ports), "temp_dir": os.environ["HOME"]}
+head = {"include_dashboard": True, "dashboard_port": next(ports)}
 cluster.add_node(num_cpus=1, dashboard_agent_listen_port=next(ports), **head)
 cluster.add_node(num_cpus=1, dashboard_agent_listen_port=next(ports))
 print("ready", flush=True)
