@@ -1,7 +1,7 @@
 """Following conversations turn by turn, on the tracker's own previous state, whatever runs the network."""
 
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from threading import Lock
@@ -67,6 +67,10 @@ class _Walk:
     predictions: list[Prediction] = field(default_factory=list)
 
 
+Reading = tuple[_Walk, range]
+"""A walk, and a window of its turns."""
+
+
 class Follower:
     """Both caches hold only what the words alone decide, so a miss changes nothing but the time."""
 
@@ -95,30 +99,47 @@ class Follower:
         return _Walk(query, turn, self._states[prefixes[turn]] if turn else {}, prefixes)
 
     def _advance(self, walks: list[_Walk]) -> None:
-        proposed = self._propose(walks, back=0)
-        # What the turn before would do to this state too is the history speaking, not the user. Dropping it lets a
-        # caller's edit stand.
-        doubted = [at for at, walk in enumerate(walks) if walk.turn and not all(_said(c, walk) for c in proposed[at])]
-        for at, echoes in zip(doubted, self._propose([walks[at] for at in doubted], back=1), strict=True):
-            stale = {(echo.slot, echo.value) for echo in echoes}
-            proposed[at] = [c for c in proposed[at] if _said(c, walks[at]) or (c.slot, c.value) not in stale]
-        for walk, changes in zip(walks, proposed, strict=True):
-            prediction = apply(walk.state, changes)
+        windows = [range(max(0, walk.turn - self.history + 1), walk.turn + 1) for walk in walks]
+        self._encode(walks, windows)
+        readings = list(zip(walks, windows, strict=True))
+        proposed = self._propose(readings)
+        for walk, changes, echoes in zip(walks, proposed, self._echoes(readings, proposed), strict=True):
+            prediction = apply(walk.state, [change for change in changes if (change.slot, change.value) not in echoes])
             if walk.turn >= walk.query.start:
                 walk.predictions.append(prediction)
-            walk.encodings.pop(walk.turn - self.history, None)
+            walk.encodings.pop(walk.turn - self.history + 1, None)
             walk.turn, walk.state = walk.turn + 1, dict(prediction.state)
             if walk.prefixes:
                 self._states[walk.prefixes[walk.turn]] = walk.state
 
-    def _propose(self, walks: list[_Walk], back: int) -> list[list[Change]]:
-        """The changes that the turn `back` before each walk's own would make to the walk's state."""
-        if not walks:
+    def _echoes(self, readings: list[Reading], proposed: list[list[Change]]) -> list[set[tuple[str, str | None]]]:
+        """The changes that are the history speaking: this turn alone would not make them, and an earlier one would.
+
+        They were made then and have been undone since, by the user or by the caller, so they are not made again.
+        """
+        doubts = [
+            {(change.slot, change.value) for change in changes if len(window) > 1 and not _said(change, walk)}
+            for (walk, window), changes in zip(readings, proposed, strict=True)
+        ]
+
+        def made(parts: Callable[[range], list[range]]) -> list[set[tuple[str, str | None]]]:
+            trials = [
+                (at, (w, part)) for at, (w, window) in enumerate(readings) if doubts[at] for part in parts(window)
+            ]
+            found: list[set[tuple[str, str | None]]] = [set() for _ in readings]
+            for (at, _), changes in zip(trials, self._propose([reading for _, reading in trials]), strict=True):
+                found[at] |= {(change.slot, change.value) for change in changes}
+            return found
+
+        doubts = list(map(set.difference, doubts, made(lambda window: [window[-1:]])))
+        return list(map(set.intersection, doubts, made(lambda window: [window[:end] for end in range(1, len(window))])))
+
+    def _propose(self, readings: list[Reading]) -> list[list[Change]]:
+        """The changes that each window's last turn would make to its walk's state."""
+        if not readings:
             return []
-        windows = [range(max(0, walk.turn - back - self.history + 1), walk.turn - back + 1) for walk in walks]
-        self._encode(walks, windows)
         situations, steps = [], []
-        for walk, window in zip(walks, windows, strict=True):
+        for walk, window in readings:
             tokens = [walk.encodings[turn].tokens for turn in window]
             previous = [walk.state.get(name) for name in self.chooser.names]
             lengths = [len(turn.speakers) for turn in tokens]

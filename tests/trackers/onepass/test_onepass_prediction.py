@@ -73,17 +73,18 @@ def test_a_new_turn_costs_one_turn_whatever_the_history(toy_model, give_state):
         [[prediction]] = predictor.predict([Query(turns[: last + 1], last, state if give_state else None)])
         state = prediction.state
     assert predictor.cache.misses == 50
-    assert len(decoded) <= 2 * 50
+    assert len(decoded) == 50
     assert max(len(step.memory) for step in decoded) == predictor.history
 
 
 @pytest.mark.parametrize("edited", [{}, {"hotel-area": "south"}])
 def test_a_callers_edit_stands_until_the_user_speaks(toy_model, edited):
     predictor, opening = dst.load(toy_model, "cpu").predictor, ("", "a hotel in the north")
-    [[kept], [changed]] = predictor.predict(
-        [Query([opening, ("what time ?", user)], 1, edited) for user in ("thank you", "a hotel in the centre")]
+    idle = ("what time ?", "thank you")
+    kept, [changed] = predictor.predict(
+        [Query([opening, idle, idle, idle], 1, edited), Query([opening, ("", "a hotel in the centre")], 1, edited)]
     )
-    assert kept.state == edited
+    assert [turn.state for turn in kept] == [edited] * 3
     assert changed.state == {"hotel-area": "centre"}
 
 
