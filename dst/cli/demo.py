@@ -7,6 +7,8 @@ from typing import Annotated
 import typer
 
 DEV_DIALOGUES = 60
+SPRINT = {"epochs": 1, "batch_size": 4, "learning_rate": 3e-4, "head_learning_rate": 1e-3, "invented": 0.3}
+"""More and larger steps than the defaults take, for a run of minutes."""
 
 
 def demo(
@@ -35,7 +37,7 @@ def demo(
     sources = write_data(run, dialogues, min(dialogues, DEV_DIALOGUES))
 
     _heading("2. Fine-tuning an encoder on them with Ray Train and DeepSpeed")
-    manifest = train(load_config(None, sources | {"out": run, "name": "demo", "encoder": encoder, "epochs": 1}))
+    manifest = train(load_config(None, sources | SPRINT | {"out": run, "name": "demo", "encoder": encoder}))
     print(f"Joint goal accuracy on generated data: {manifest.scores['dev_jga']:.1f}%. Real conversations are harder.")
 
     _heading("3. Serving the model with Ray Serve, and talking to it in words that the generator lacks")
