@@ -7,6 +7,7 @@ from hypothesis import settings
 pytest_plugins = ["tests.fixtures.models", "tests.fixtures.s3"]
 
 os.environ["AWS_EC2_METADATA_DISABLED"] = "true"
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # The tests' models are tiny, and more threads only wait for each other.
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
