@@ -15,6 +15,8 @@ from dst.prediction import Evidence, Exchange, Prediction
 from dst.schema import Schema, Slot
 
 _TEXT_PARTS = frozenset({"text", "input_text", "output_text"})
+_SPEAKERS = ("user", "assistant")
+_CONTENT_SLIPS = frozenset({"Content", "contents", "text", "message", "parts", "utterance", "value"})
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -25,11 +27,17 @@ class Part(TypedDict):
     text: NotRequired[str]
 
 
+def _is_unread(part: object) -> bool:
+    return isinstance(part, dict) and isinstance(part.get("type"), str) and part["type"] not in _TEXT_PARTS
+
+
 def _as_parts(content: object) -> object:
     if isinstance(content, str):
         return [{"type": "text", "text": content}]
-    if content is None or isinstance(content, list | tuple):
-        return content
+    if isinstance(content, list | tuple):
+        return [{"type": part["type"]} if _is_unread(part) else part for part in content]
+    if content is None:
+        return None
     raise PydanticCustomError("content_type", "Input should be a string or a list of parts")
 
 
@@ -37,15 +45,27 @@ Content = Annotated[list[Part] | None, BeforeValidator(_as_parts, json_schema_in
 
 
 class Message(TypedDict):
-    """One message of a chat log. Only the user's and the assistant's words are read."""
+    """One message of a chat log. Only the user's and the assistant's words are read; other content may be anything."""
 
     role: Literal["user", "assistant", "system", "developer", "tool", "function"]
     content: NotRequired[Content]
     tool_calls: NotRequired[Any]
+    function_call: NotRequired[Any]
+
+
+def _without_unread(message: object) -> object:
+    """What is passed over is not checked. The assistant needs no `content`, unless its words seem to be elsewhere."""
+    if not isinstance(message, dict):
+        return message
+    if message.get("role") not in _SPEAKERS:
+        return message | {"content": None}
+    if message["role"] == "assistant" and not any(map(message.get, _CONTENT_SLIPS)):
+        return {"content": None} | message
+    return message
 
 
 class _Log(TypedDict):
-    messages: list[Message]
+    messages: list[Annotated[Message, BeforeValidator(_without_unread)]]
     state: dict[str, Any] | None
 
 
@@ -107,7 +127,7 @@ def _pair(messages: list[Message]) -> list[tuple[_Utterance, _Utterance]]:
     speaker = None
     for index, message in enumerate(messages):
         role = message["role"]
-        if role not in ("user", "assistant") or (text := _words(message, index)) is None:
+        if role not in _SPEAKERS or (text := _words(message, index)) is None:
             continue
         if not turns or (speaker, role) == ("user", "assistant"):
             turns.append(([], []))
@@ -123,7 +143,7 @@ def _words(message: Message, index: int) -> str | None:
     """What a message says, or None if it only calls a tool or carries a tool's result."""
     parts, from_user = message.get("content"), message["role"] == "user"
     if parts is None:
-        if from_user or not message.keys() & {"content", "tool_calls"}:
+        if from_user or "content" not in message:
             raise FieldError(f"messages.{index}.content", "Field required: give a string or a list of parts")
         return None
     texts = []
@@ -134,7 +154,9 @@ def _words(message: Message, index: int) -> str | None:
             texts.append(part["text"])
     if not texts and (not from_user or any(part["type"] == "tool_result" for part in parts)):
         return None
-    return _whole_characters(" ".join(texts))
+    words = " ".join(texts)
+    calls = message.get("tool_calls") or message.get("function_call") or any(p["type"] == "tool_use" for p in parts)
+    return None if calls and not from_user and not words.strip() else _whole_characters(words)
 
 
 def _join(utterance: _Utterance) -> str:

@@ -126,3 +126,26 @@ def test_each_character_maps_back_to_its_place(log):
         if message["role"] != "tool"
         for at in range(len(message["content"]))
     ]
+
+
+@pytest.mark.parametrize(
+    "message",
+    [
+        *(assistant(content, tool_calls=[{"id": "1"}]) for content in (None, "", "\n", [], [text("")])),
+        assistant("", function_call={"name": "f"}),
+        assistant([text(""), {"type": "tool_use"}]),
+        {"role": "assistant"},
+        {"role": "assistant", "function_call": {"name": "f"}},
+        {"role": "tool", "content": {"rooms": 3}},
+        {"role": "tool", "content": [{"rooms": 3}, 4]},
+        {"role": "system", "content": 7},
+        user([{"type": "image_url", "text": None}]),
+    ],
+)
+def test_what_is_passed_over_changes_nothing(message):
+    assert read_chat([user("a"), message, user("b")], None, SCHEMA).turns == [("", "a b")]
+
+
+def test_words_beside_a_tool_call_are_read_and_silence_ends_a_turn():
+    messages = [user("a"), assistant("b", tool_calls=[{}]), user("c"), assistant("", tool_calls=None), user("d")]
+    assert read_chat(messages, None, SCHEMA).turns == [("", "a"), ("b", "c"), ("", "d")]
