@@ -26,7 +26,8 @@ def predict(
     refuse_overwrite(model, out)
     split = choose_split(data, split)
     # Reading is quick beside predicting, so a fault on the last line is found before any work is lost.
-    total = sum(1 for _ in iter_dialogues(data, split))
-    predicted = predict_in_chunks(dst.load(model, device).predictor, iter_dialogues(data, split), total)
+    total = sum(1 for _ in iter_dialogues(data, split, words_only=True))
+    dialogues = iter_dialogues(data, split, words_only=True)
+    predicted = predict_in_chunks(dst.load(model, device).predictor, dialogues, total)
     write_dialogues(out, starmap(with_predictions, predicted))
     typer.echo(f"Wrote {total:,} dialogues to {out}")

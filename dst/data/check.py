@@ -5,10 +5,11 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import combinations
+from itertools import accumulate, combinations
 
 from dst.data.terminal import figure, table
-from dst.dialogue import DONTCARE, Dialogue, State, fold
+from dst.dialogue import DONTCARE, Dialogue, State, Turn, fold
+from dst.values import read_integer, read_time
 
 LONG_TURN = 1000
 """Characters: about the 256 tokens that small encoders were trained on."""
@@ -22,6 +23,9 @@ _STAND_INS |= {"any", "dont care", "don't care", "do not care", "doesn't matter"
 _SAME = {"true": "yes", "false": "no", "the": ""}
 # Outside ASCII each character stands alone, since many scripts put no space between words.
 _WORD = re.compile(r"[a-z]+|[0-9]+|[^\W_]")
+_TOKEN = re.compile(r"\w+(?:[:.'’]\w+)*")
+_LONGEST_WORDING = 8
+"""Words, as in `twenty five minutes past seven in the evening`."""
 
 Parts = Mapping[str, Sequence[Dialogue]]
 """The splits or files that are checked together, by name."""
@@ -54,7 +58,7 @@ def slot_facts(dialogues: Iterable[Dialogue]) -> dict[str, SlotFacts]:
     for dialogue in dialogues:
         history = " "
         before: State = {}
-        for turn in dialogue.turns:
+        for number, turn in enumerate(dialogue.turns, 1):
             history += _words(f"{turn.system} {turn.user}") + " "
             if turn.state is None:
                 continue
@@ -62,7 +66,8 @@ def slot_facts(dialogues: Iterable[Dialogue]) -> dict[str, SlotFacts]:
             for slot, value in state.items() - before.items():
                 facts[slot].values[value] += 1
                 forms = (value, *turn.alternatives.get(slot, ()))
-                facts[slot].in_text += value != DONTCARE and any(f" {_words(form)} " in history for form in forms)
+                stated = any(f" {_words(form)} " in history for form in forms)
+                facts[slot].in_text += value != DONTCARE and (stated or _reworded(value, dialogue.turns[:number]))
             for slot in before.keys() - state.keys():
                 facts[slot].cleared += 1
             before = state
@@ -179,6 +184,23 @@ def describe(parts: Parts, facts: Mapping[str, SlotFacts], findings: Sequence[Fi
 
 def _words(text: str) -> str:
     return " ".join(_WORD.findall(fold(text)))
+
+
+def _reworded(value: str, turns: Sequence[Turn]) -> bool:
+    """Whether the turns state a time or a whole number in other words, as `7:30 pm` states `19:30`."""
+    for read in (read_integer, read_time):
+        if (meaning := read(value)) is not None:
+            return any(read(phrase) == meaning for turn in reversed(turns) for phrase in _number_phrases(turn))
+    return False
+
+
+def _number_phrases(turn: Turn) -> Iterator[str]:
+    """The runs of words that start as a number or a time does."""
+    for text in (turn.user, turn.system):
+        words = _TOKEN.findall(fold(text))
+        for start, word in enumerate(words):
+            if word in ("half", "quarter") or read_integer(word) is not None or read_time(word) is not None:
+                yield from accumulate(words[start : start + _LONGEST_WORDING], "{} {}".format)
 
 
 def _commonest(values: Counter[str]) -> str:

@@ -1,5 +1,6 @@
 """The project's own layout: `{"id", "turns": [{"system", "user", "state"}]}`."""
 
+import re
 import reprlib
 from difflib import get_close_matches
 from functools import lru_cache
@@ -10,6 +11,8 @@ from dst.dialogue import Dialogue, Turn
 from dst.errors import DstError
 
 _KEYS = ("system", "user", "state", "alternatives")
+_SYSTEM = "|".join(SYSTEM_NAMES)
+_SYSTEM_KEY = re.compile(rf"({_SYSTEM})(_?(utterance|text|message))?|(({_SYSTEM})_?)?(response|reply|answer)")
 
 
 def from_json(record: dict[str, Any], default_id: str = "") -> Dialogue:
@@ -37,9 +40,10 @@ def _check_keys(keys: tuple[str, ...]) -> None:
     """Other keys, such as a timestamp, are passed over, unless one looks like a key that is missing."""
     missing = [key for key in _KEYS if key not in keys]
     for key in keys:
-        word = "system" if key.lower() in SYSTEM_NAMES else key.lower()
+        word = "system" if _SYSTEM_KEY.fullmatch(key.lower()) else key.lower()
         if key not in _KEYS and (meant := get_close_matches(word, missing, 1, 0.8)):
-            raise DstError(f"The key {key!r} is not read. Rename it `{meant[0]}`.")
+            order = " That is what was said before the user, so move a reply to the next turn." * (meant[0] == "system")
+            raise DstError(f"The key {key!r} is not read. Rename it `{meant[0]}`.{order}")
     if "user" in missing:
         raise DstError(f"The turn has the keys {list(keys)}, but no `user`. Put the user's words there.")
 

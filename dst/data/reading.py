@@ -21,12 +21,17 @@ def read_dialogues(path: str, split: str | None = None, *, labelled: bool = Fals
     return list(iter_dialogues(path, split, labelled=labelled))
 
 
-def iter_dialogues(path: str, split: str | None = None, *, labelled: bool = False) -> Iterator[Dialogue]:
-    """As `read_dialogues`, holding one line of JSON Lines, or one file of another layout, at a time."""
+def iter_dialogues(
+    path: str, split: str | None = None, *, labelled: bool = False, words_only: bool = False
+) -> Iterator[Dialogue]:
+    """As `read_dialogues`, holding one line of JSON Lines, or one file of another layout, at a time.
+
+    `words_only` passes over the labels of JSON Lines, chat logs and tables, so that a fault in them stops nothing.
+    """
     seen: dict[str, tuple[str, str | None]] = {}
     with listing(path) as files:
         for file, named in _files_for(path, files, split).items():
-            for place, own, dialogue in _read_file(file, split):
+            for place, own, dialogue in _read_file(file, split, words_only):
                 if dialogue.id in seen and seen[dialogue.id][1] != (own or named):
                     # Some corpora number each split from the start.
                     dialogue = Dialogue(f"{own or named}/{dialogue.id}", dialogue.turns)
@@ -99,10 +104,10 @@ def _require_labels(place: str, dialogue: Dialogue) -> None:
             )
 
 
-def _read_file(file: File, split: str | None) -> Iterator[tuple[str, str | None, Dialogue]]:
+def _read_file(file: File, split: str | None, words_only: bool) -> Iterator[tuple[str, str | None, Dialogue]]:
     """The dialogues not marked for another split, each with its place and the split that it is marked for."""
     if suffix_of(file.path) in TABLES:
-        yield from ((f"{file.path}, line {line}", None, dialogue) for line, dialogue in read_table(file))
+        yield from ((f"{file.path}, line {line}", None, dialogue) for line, dialogue in read_table(file, words_only))
         return
     listed, stem = listed_splits(file), PurePosixPath(file.name).stem
     for number, (place, record) in enumerate(_records(file), 1):
@@ -112,7 +117,7 @@ def _read_file(file: File, split: str | None) -> Iterator[tuple[str, str | None,
         if split and own not in (None, split):
             continue
         try:
-            yield place, own, _recognise(record, f"{stem}-{number}")
+            yield place, own, _recognise(record, f"{stem}-{number}", words_only)
         except DstError as error:
             raise DstError(f"{place}: {error}") from None
         except KeyError as error:
@@ -143,7 +148,14 @@ def _own_split(record: dict[str, Any], listed: dict[str, str]) -> str | None:
     return None
 
 
-def _recognise(record: dict[str, Any], default_id: str) -> Dialogue:
+def _unlabelled(record: dict[str, Any], key: str) -> dict[str, Any]:
+    if not isinstance(items := record[key], list):
+        return record
+    blank = {"state": None, "alternatives": None}
+    return record | {key: [item | blank if isinstance(item, dict) else item for item in items]}
+
+
+def _recognise(record: dict[str, Any], default_id: str, words_only: bool) -> Dialogue:
     match record:
         case {"turns": [{"user_utterance": _}, *_]}:
             return corpora.from_simulated(record)
@@ -152,9 +164,9 @@ def _recognise(record: dict[str, Any], default_id: str) -> Dialogue:
         case {"turns": [{"speaker": _, "utterance": _}, *_]}:
             return corpora.from_unified(record)
         case {"turns": _}:
-            return native.from_json(record, default_id)
+            return native.from_json(_unlabelled(record, "turns") if words_only else record, default_id)
         case {"messages": list()}:
-            return chat_log.from_json(record, default_id)
+            return chat_log.from_json(_unlabelled(record, "messages") if words_only else record, default_id)
         case {"dialogue": list()}:
             return corpora.from_trade(record)
         case {"log": list()}:

@@ -3,10 +3,9 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice, pairwise
-from typing import TextIO
 
 from dst.data.files import File
 from dst.data.turns import ID_NAMES, SYSTEM_NAMES
@@ -23,6 +22,7 @@ _REMARKS = re.compile(
     r"(note|remark|comment)s?|timestamp|(created|updated|sent)(at|on)?|annotator|label+er|(user|agent|message|row)id"
 )
 _HEADER_WITHIN = 20
+_LONGEST_CELL = 2**31 - 1
 _UNSET = frozenset({"null", "Null", "NULL", "\\N", "NaN", "<NA>", "N/A", "n/a", "#N/A"})
 _WHOLE = re.compile(r"-?\d+\.0")
 # A spreadsheet runs a cell that starts like a formula, unless an apostrophe comes first.
@@ -38,10 +38,16 @@ class _Columns:
     slots: dict[str, int]
 
 
-def read_table(file: File) -> Iterator[tuple[int, Dialogue]]:
+def read_table(file: File, words_only: bool = False) -> list[tuple[int, Dialogue]]:
+    with file.text() as text:
+        lines = text.readlines()
+    return parse_table(file, lines, words_only)
+
+
+def parse_table(file: File, lines: list[str], words_only: bool = False) -> list[tuple[int, Dialogue]]:
     """Each dialogue, with the line of its first row. A dialogue's rows need not be next to each other."""
-    header, rows = _read_rows(file)
-    columns = _columns(file, header, rows)
+    header, rows = _read_rows(file, lines)
+    columns = _columns(file, header, rows, words_only)
     _clean_values(rows, columns)
     groups: dict[str, list[_Row]] = {}
     for line, cells in rows:
@@ -49,28 +55,17 @@ def read_table(file: File) -> Iterator[tuple[int, Dialogue]]:
             raise DstError(f"{file.path}, line {line}: the row has no dialogue id. Fill it in on every row.")
         groups.setdefault(name, []).append((line, cells))
     dialogues = [(group[0][0], Dialogue(name, tuple(_turns(file, group, columns)))) for name, group in groups.items()]
+    _require_system_first(file, header, columns, dialogues)
     _require_whole_states(file, dialogues)
-    yield from dialogues
+    return dialogues
 
 
-def write_table(text: TextIO, dialogues: Iterable[Dialogue], delimiter: str) -> None:
-    turns = [(dialogue.id, turn) for dialogue in dialogues for turn in dialogue.turns]
-    slots = sorted({slot for _, turn in turns for slot in turn.state or ()})
-    if clashes := [slot for slot in slots if _role(slot) or _REMARKS.fullmatch(_key(slot)) or slot[0] == "#"]:
-        raise DstError(f"A table's column {clashes[0]!r} would not be read as a slot. Write .jsonl instead.")
-    for name, turn in turns:
-        if turn.alternatives or (slots and turn.state is None):
-            lost = "alternative values" if turn.alternatives else "an unlabelled turn"
-            raise DstError(f"The dialogue {name!r} has {lost}, which a table cannot hold. Write .jsonl instead.")
-    rows = ([name, turn.system, turn.user, *((turn.state or {}).get(s, "") for s in slots)] for name, turn in turns)
-    # The byte-order mark tells Excel that the file is UTF-8.
-    text.write("\ufeff")
-    writer = csv.writer(text, delimiter=delimiter)
-    writer.writerow(map(_guard, ["dialogue_id", "system", "user", *slots]))
-    writer.writerows(map(_guard, row) for row in rows)
+def is_slot_name(name: str) -> bool:
+    """Whether a column with this heading is read as the slot of just this name."""
+    return name == _column_name(name) and not (_role(name) or _REMARKS.fullmatch(_key(name)) or name.startswith("#"))
 
 
-def _guard(cell: str) -> str:
+def guard(cell: str) -> str:
     cell = cell.strip()
     return f"'{cell}" if _FORMULA.match(cell) else cell
 
@@ -78,6 +73,10 @@ def _guard(cell: str) -> str:
 def _unguard(cell: str) -> str:
     cell = cell.strip()
     return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
+
+
+def _column_name(heading: str) -> str:
+    return " ".join(heading.lower().split())
 
 
 def _key(heading: str) -> str:
@@ -90,11 +89,10 @@ def _role(heading: str) -> str | None:
     return next((role for role, names in _ROLES.items() if _key(heading) in map(_key, names)), None)
 
 
-def _read_rows(file: File) -> tuple[_Row, list[_Row]]:
+def _read_rows(file: File, lines: list[str]) -> tuple[_Row, list[_Row]]:
     """The header, and the rows under it that are neither blank nor the header again."""
-    with file.text() as text:
-        lines = text.readlines()
     start, delimiter = _find_header(file, lines)
+    csv.field_size_limit(_LONGEST_CELL)
     reader = csv.reader(lines[start:], delimiter=delimiter, skipinitialspace=True, strict=True)
     rows: list[_Row] = []
     line = start + 1
@@ -127,10 +125,10 @@ def _find_header(file: File, lines: list[str]) -> tuple[int, str]:
     )
 
 
-def _columns(file: File, header: _Row, rows: list[_Row]) -> _Columns:
+def _columns(file: File, header: _Row, rows: list[_Row], words_only: bool) -> _Columns:
     line, headings = header
     place = f"{file.path}, line {line}"
-    names = {index: " ".join(name.lower().split()) for index, name in enumerate(headings) if not name.startswith("#")}
+    names = {index: _column_name(name) for index, name in enumerate(headings) if not name.startswith("#")}
     for index in [index for index, name in names.items() if not name]:
         # A first column of bare numbers is the index that pandas and R write.
         if any(cells[index] and (index or not cells[index].isdigit()) for _, cells in rows):
@@ -149,7 +147,7 @@ def _columns(file: File, header: _Row, rows: list[_Row]) -> _Columns:
             roles[role] = found[0]
     if "system" not in roles:
         raise DstError(f"{place}: no column is named system. Give that name to the system's words, or to an empty one.")
-    slots = {name: index for index, name in names.items() if index not in roles.values()}
+    slots = {name: index for index, name in names.items() if not words_only and index not in roles.values()}
     for name, index in slots.items():
         if _REMARKS.fullmatch(_key(name)) or (name == "state" and any(cells[index][:1] == "{" for _, cells in rows)):
             raise DstError(
@@ -195,6 +193,19 @@ def _in_order(file: File, rows: list[_Row], column: int) -> list[_Row]:
             )
         numbered[int(digits)] = line, cells
     return [numbered[number] for number in sorted(numbered)]
+
+
+def _require_system_first(file: File, header: _Row, columns: _Columns, dialogues: list[tuple[int, Dialogue]]) -> None:
+    """A log of prompts and replies has the same headings, but each reply would be read before what it answers."""
+    line, headings = header
+    system, user = columns.roles["system"], columns.roles["user"]
+    filled = sum(bool(dialogue.turns[0].system) for _, dialogue in dialogues)
+    if system > user and filled and 2 * filled >= len(dialogues):
+        raise DstError(
+            f"{file.path}, line {line}: the column {headings[system]!r} follows {headings[user]!r} and is filled on "
+            "dialogues' first rows, so it may hold replies. A row holds what the system said before the user. If these "
+            "are replies, move each down to its dialogue's next row; if not, put the column before the user's."
+        )
 
 
 def _require_whole_states(file: File, dialogues: list[tuple[int, Dialogue]]) -> None:

@@ -9,7 +9,7 @@ from pathlib import Path
 from dst import storage
 from dst.data import native
 from dst.data.files import LINES, SUFFIXES, TABLES, suffix_of
-from dst.data.table import write_table
+from dst.data.table_writing import write_table
 from dst.dialogue import Dialogue
 from dst.errors import DstError
 

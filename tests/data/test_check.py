@@ -71,3 +71,19 @@ def test_each_problem_is_found_with_what_to_do(tmp_path):
     }
     assert report["data"][f"{tmp_path} (dev)"] == {"dialogues": 2, "turns": 3}
     assert run_dst("check", tmp_path / "train.jsonl", tmp_path / "dev.jsonl").count("To do:") == 9
+
+
+@pytest.mark.parametrize(
+    ("words", "value", "share"),
+    [
+        ("At 7:30pm, please.", "19:30", 100),
+        ("Half past seven in the evening.", "19:30", 100),
+        ("At 7 p.m.", "19:00", 100),
+        ("At noon", "12:00", 100),
+        ("For two.", "2", 100),
+        ("At 7:45 pm", "19:30", 0),
+    ],
+)
+def test_a_time_or_number_is_stated_in_any_wording(words, value, share):
+    turns = (Turn("", words, {"a": value}), Turn("", "At 7:30 pm", {"a": value}))
+    assert slot_facts([Dialogue("d", turns)])["a"].share_in_text == share

@@ -29,6 +29,7 @@ SAVED = {
     "blank rows": CLEAN.replace("\n", "\n\n,,,,\n"),
     "semicolons": "sep=;\nid;system;user;size;count\na;;Large, please;large;\na;How many?;Two;large;2\nb;;Hi;;",
     "tabs": CLEAN.replace(",", "\t").replace("\t please", ", please"),
+    "user first": 'id,user,system,size,count\na,"Large, please",,large,\na,Two,How many?,large,2\nb,Hi,,,',
     "title": "Pizza orders\n\n" + CLEAN,
     "headings": CLEAN.replace("dialogue_id,system,user,size,count", '"Conversation ID", Agent ,USER,Size, COUNT'),
     "joined files": CLEAN.replace("b,", "dialogue_id,system,user,size,count\nb,"),
@@ -60,6 +61,10 @@ def test_a_table_as_people_save_it(tmp_path, name):
         (CLEAN.replace("b,", ",").replace("Large, ", "Large,\n"), "line 5: the row has no dialogue id"),
         (CLEAN.replace('"Large, please"', ""), "line 2: the row has no words of the user"),
         (CLEAN.replace("Two", ""), "line 3: the row has no words of the user"),
+        (
+            "id,user,assistant\n1,A hotel,Where?\n1,North,Ok",
+            "line 1: the column 'assistant' follows 'user'.* move each",
+        ),
         ("id,turn,system,user\na,1,,Hi\na,1,,Ho", "line 3: the turn '1'"),
         ("id,system,user,a,b\n1,,w,x,\n1,,w,,y\n1,,w,x,\n1,,w,,y", "line 2: .* A row holds the whole state"),
     ],
@@ -94,3 +99,31 @@ def test_what_a_table_cannot_hold_is_not_dropped(tmp_path, turn):
     with pytest.raises(DstError, match=r"Write \.jsonl instead"):
         write_dialogues(str(tmp_path / "a.csv"), [*WANT, Dialogue("c", (turn,))])
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("turns", "cause"),
+    [
+        ([Turn("", "Hi"), Turn("Ok", ""), Turn("Nice", "Cheap")], "turn 2 of 'd' has no words of the user"),
+        ([Turn("", "Hi"), Turn("Bye", " ")], "turn 2 of 'd' has no words of the user"),
+        ([Turn("", "Hi", {"a": "N/A"})], "'a': 'N/A' would read back as unset"),
+        ([Turn("", "Hi", {"a": "4.0"})], "'a': '4.0' would read back as '4'"),
+        ([Turn("", "Hi", {"Banks_2-type": "x"})], "the column 'Banks_2-type'"),
+        ([Turn("NULL", "Hi")], "the words 'NULL' would read back as ''"),
+        ([Turn("", "Hi", {})], "no label and an empty state"),
+        ([Turn("", "Hi", {slot: "x"}) for slot in "abab"], "reading it would fail"),
+    ],
+)
+def test_a_table_that_would_not_read_back_the_same_is_not_written(tmp_path, turns, cause):
+    with pytest.raises(DstError, match=rf"{cause}.*Write \.jsonl instead"):
+        write_dialogues(str(tmp_path / "a.csv"), [Dialogue("d", tuple(turns))])
+    assert not list(tmp_path.iterdir())
+
+
+def test_outer_spaces_and_line_ends_do_not_stop_a_table(tmp_path):
+    write_dialogues(str(tmp_path / "a.csv"), [Dialogue("d", (Turn("Hi ", " a\r\nb\n"),))])
+    assert read_dialogues(str(tmp_path / "a.csv")) == [Dialogue("d", (Turn("Hi", "a\nb"),))]
+
+
+def test_a_long_message_is_read_whole(tmp_path):
+    assert read(tmp_path, "id,system,user\n1,," + "a" * 160_000)[0].turns == (Turn("", "a" * 160_000),)

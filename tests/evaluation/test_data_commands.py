@@ -100,3 +100,23 @@ def test_a_mistake_gets_one_message_and_no_heavy_import(tmp_path):
     assert all(line.startswith("import time:") for line in imports)
     assert not {line.split()[-1] for line in imports} & {"torch", "numpy", "jinja2", "boto3", "httpx"}
     assert not list(tmp_path.iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("a.jsonl", '{"id": "1", "turns": [{"user": "hi", "state": {"a": ["x"]}, "alternatives": 3}]}'),
+        ("a.jsonl", '{"id": "1", "messages": [{"role": "user", "content": "hi", "state": "x"}]}'),
+        ("a.csv", "id,system,user,state,notes\n1,,hi,{},fine"),
+    ],
+)
+def test_predict_does_not_check_labels(toy_model, tmp_path, name, content):
+    (tmp_path / name).write_text(content)
+    run_dst("predict", toy_model, tmp_path / name, "--out", tmp_path / "out.jsonl")
+    assert [turn.user for each in read_dialogues(str(tmp_path / "out.jsonl")) for turn in each.turns] == ["hi"]
+
+
+def test_generate_takes_a_model_folders_schema(toy_model, tmp_path):
+    for name, schema in {"a.jsonl": toy_model, "b.jsonl": toy_model / "schema.json"}.items():
+        run_dst("generate", schema, "--dialogues", 3, "--out", tmp_path / name)
+    assert (tmp_path / "a.jsonl").read_bytes() == (tmp_path / "b.jsonl").read_bytes()
