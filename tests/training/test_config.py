@@ -65,14 +65,14 @@ def test_a_run_is_known_by_what_decides_its_result(tiny_encoder, tmp_path):
 
 
 def test_a_corpus_gives_its_own_splits_and_never_its_test_set(tiny_encoder, tmp_path):
-    for size, split in enumerate(("train", "dev", "test"), 4):
+    for size, split in enumerate(("train", "dev", "test"), 24):
         write_dialogues(f"{tmp_path}/{split}.jsonl", toy_dialogues(size, seed=size))
     paths = dict.fromkeys(("train", "dev", "trusted"), str(tmp_path))
     job = read_job(load_config(None, paths | {"out": "run", "encoder": str(tiny_encoder)}))
-    assert (len(job.train), len(job.dev), len(job.trusted)) == (4, 5, 4)
+    assert (len(job.train), len(job.dev), len(job.trusted)) == (24, 25, 24)
     job = read_job(job.config.model_copy(update={"train": [f"{tmp_path}/train.jsonl", f"{tmp_path}/dev.jsonl"]}))
-    assert "9 dialogues" in job.describe()
-    assert "include 5 of the 5 dev dialogues" in job.describe()
+    assert "49 dialogues" in job.describe()
+    assert "include 25 of the 25 dev dialogues" in job.describe()
 
 
 def test_raw_multiwoz_without_its_split_lists_is_refused(tmp_path):

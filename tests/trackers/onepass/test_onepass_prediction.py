@@ -73,7 +73,7 @@ def test_a_new_turn_costs_one_turn_whatever_the_history(toy_model, give_state):
         [[prediction]] = predictor.predict([Query(turns[: last + 1], last, state if give_state else None)])
         state = prediction.state
     assert predictor.cache.misses == 50
-    assert len(decoded) == 50
+    assert len(decoded) < 2 * 50  # A doubtful change is decoded again.
     assert max(len(step.memory) for step in decoded) == predictor.history
 
 
