@@ -3,6 +3,7 @@
 usage: python benchmarks/onepass.py MODEL DATA
 """
 
+import re
 from random import Random
 
 import typer
@@ -29,12 +30,17 @@ class Renamer(Swapper):
         return name, name
 
 
-def main(model: str, data: str, split: str = "dev", history: str = "1,2,4,8,32") -> None:
+def main(model: str, data: str, split: str = "dev", history: str = "1,2,4,8,32", rename: str = "") -> None:
+    """RENAME is a pattern for the slots whose names are replaced; by default all slots that hold names."""
     loaded, dialogues = dst.load(model), read_dialogues(data, split, labelled=True)
-    follower, windows = loaded.predictor, [int(turns) for turns in history.split(",")]
+    follower, windows = loaded.predictor, [int(turns) for turns in history.split(",") if turns]
 
     slots = dict(zip(loaded.schema.slots, lexicons(loaded.schema), strict=True))
-    renamer = Renamer({name: each for name, each in slots.items() if holds_names(each)}, follower.vectors.tokenizer, 1)
+    renamer = Renamer(
+        {name: each for name, each in slots.items() if holds_names(each) and re.search(rename, name)},
+        follower.vectors.tokenizer,
+        1,
+    )
     renamed = [Dialogue(each.id, tuple(renamer(each.turns, Random(each.id)))) for each in dialogues]
     changed = sum(before != after for before, after in zip(dialogues, renamed, strict=True))
     print(f"Renamed in {changed} of {len(dialogues)} dialogues: {', '.join(renamer.lexicons)}")

@@ -90,7 +90,7 @@ class Loop:
             began = saved = time.monotonic()
             resumed = at.step
             while not done():
-                tick, rate = time.monotonic(), plan.rate(at.step)
+                tick, rate = time.monotonic(), plan.rate(at.step) * (1 if scored else config.trusted_rate)
                 batch = [(examples[index], random) for index, random in plan.batch(at.step)]
                 loss = engine.step(batch, rate, f"{plan.seed}/{at.step}")
                 speed = len(batch) / (time.monotonic() - tick)

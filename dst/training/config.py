@@ -54,6 +54,8 @@ class Method(Declared):
     """End a stage after this many optimiser steps. The learning rate's schedule is shortened to fit."""
     trusted_epochs: int = Field(6, ge=1)
     """Passes over the trusted set."""
+    trusted_rate: float = Field(0.15, gt=0)
+    """The trusted stage's share of the learning rates. At full rates a small set undoes the large one's work."""
     precision: Literal["auto", "bf16", "fp32"] = "auto"
     """`auto` is bf16 on GPUs and CPUs that compute it natively. The optimiser's weights are always fp32."""
 
