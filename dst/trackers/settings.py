@@ -9,7 +9,7 @@ class TrackerSettings(BaseModel):
     epochs: int | None = Field(None, ge=0)
     """Passes over the training set. Left out, the tracker chooses by the set's size. 0 only refits `init`."""
     patience: int = Field(3, ge=1)
-    """Stop after this many epochs without a better dev JGA, once half of the epochs are done."""
+    """Stop after this many epochs without a better dev JGA, once three quarters of the epochs are done."""
     batch_size: int = Field(16, ge=1)
     """Examples in one optimiser step, over all workers."""
     learning_rate: float | None = Field(None, gt=0)

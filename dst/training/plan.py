@@ -45,8 +45,8 @@ class Plan:
         return min((step + 1) / (rise + 1), (self.steps - step) / max(1, self.steps - rise))
 
     def should_stop(self, scores: Sequence[float], patience: int) -> bool:
-        """Whether dev scores have stalled. In the first half the rate is high, and a stall says little."""
-        return 2 * len(scores) >= self.epochs and len(scores) - 1 - scores.index(max(scores)) >= patience
+        """Whether dev scores have stalled. Until the rate has fallen to a quarter, a stall says little."""
+        return 4 * len(scores) >= 3 * self.epochs and len(scores) - 1 - scores.index(max(scores)) >= patience
 
 
 @lru_cache(maxsize=1)

@@ -188,8 +188,8 @@ def test_a_loss_that_is_not_finite_stops_the_run_and_keeps_a_good_checkpoint(run
     assert all(tensor.isfinite().all() for part in run.checkpoint(done).tensors.values() for tensor in part.values())
 
 
-def test_training_stops_at_half_time_when_dev_scores_stall(runs):
-    assert len(runs["stalled"].scores) == 4
+def test_training_stops_early_when_dev_scores_stall(runs):
+    assert len(runs["stalled"].scores) == 6
 
 
 def test_the_best_weights_are_kept(runs):

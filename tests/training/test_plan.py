@@ -40,5 +40,5 @@ def test_the_rate_rises_and_falls_within_max_steps():
     ("scores", "stop"),
     [([5, 4, 3], False), ([5, 4, 3, 2], True), ([1, 2, 5, 4], False), ([1, 5, 5, 5], True), ([5, 4, 3, 6], False)],
 )
-def test_stopping_needs_patience_and_half_the_epochs(scores, stop):
-    assert Plan("seed", [1], 1, 8, 0).should_stop(scores, patience=2) == stop
+def test_stopping_needs_patience_and_three_quarters_of_the_epochs(scores, stop):
+    assert Plan("seed", [1], 1, 5, 0).should_stop(scores, patience=2) == stop

@@ -4,6 +4,8 @@ from dst.trackers.settings import TrackerSettings
 
 
 class OnePassSettings(TrackerSettings):
+    patience: int = Field(5, ge=1)
+    """Stop after this many epochs without a better dev JGA, once three quarters of the epochs are done."""
     batch_size: int = Field(6, ge=1)
     """Dialogues in one optimiser step, over all workers."""
     warmup: float = Field(0.06, ge=0, lt=1)
