@@ -1,5 +1,6 @@
 """From a path to dialogues: choose the files, recognise each record's layout, and keep the split that was asked for."""
 
+import gc
 import reprlib
 from collections.abc import Iterator
 from pathlib import PurePosixPath
@@ -18,7 +19,13 @@ if TYPE_CHECKING:
 
 def read_dialogues(path: str, split: str | None = None, *, labelled: bool = False) -> list[Dialogue]:
     """The dialogues of `split`, or all when that is None or the data has no splits. `labelled` demands every state."""
-    return list(iter_dialogues(path, split, labelled=labelled))
+    collecting = gc.isenabled()
+    gc.disable()  # Dialogues hold no cycles, and the collector would walk the growing list again and again.
+    try:
+        return list(iter_dialogues(path, split, labelled=labelled))
+    finally:
+        if collecting:
+            gc.enable()
 
 
 def iter_dialogues(
