@@ -214,7 +214,7 @@ def test_the_trusted_stage_has_its_own_schedule_and_keeps_its_last_weights(runs)
         ("train", 6),
         *(("trusted", n + 1) for n in range(4)),
     ]
-    assert run.steps[6].learning_rate == COMMON["learning_rate"]
+    assert run.steps[6].learning_rate == pytest.approx(0.15 * COMMON["learning_rate"])
     assert_same(run.weights, run.checkpoint(4, "trusted").tensors["weights"])
     assert_same(runs["trusted, resumed"].weights, run.weights)
     assert len(list((runs["trusted, resumed"].folder / "checkpoints").iterdir())) == 2
