@@ -29,7 +29,4 @@ def run(*commands: Callable[..., None]) -> None:
 
 
 def main() -> None:
-    from importlib.util import find_spec
-
-    names = [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
-    run(*(getattr(import_module(f"{__name__}.{name}"), name) for name in names), *([main] if len(names) < 2 else []))
+    run(*(getattr(import_module(f"{__name__}.{name}"), name) for name in COMMANDS))
