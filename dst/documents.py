@@ -14,16 +14,18 @@ from dst.errors import DstError, explain
 Document = TypeVar("Document", bound=BaseModel)
 
 
-def read_document(path: str, model: type[Document]) -> Document:
+def parse_document(data: str | bytes, name: str) -> Any:
     """Scalars stay the text that they are: YAML would make a boolean of `no`, and 1170 of `19:30`."""
-    data = storage.read_bytes(path)
     try:
-        if path.lower().endswith(".json"):
-            content = json.loads(data, object_pairs_hook=_json_object, parse_int=str, parse_float=str)
-        else:
-            content = yaml.load(data, _TextLoader)
+        if name.lower().endswith(".json"):
+            return json.loads(data, object_pairs_hook=_json_object, parse_int=str, parse_float=str)
+        return yaml.load(data, _TextLoader)
     except (yaml.YAMLError, ValueError, RecursionError) as error:
-        raise DstError(f"{path} is not valid YAML or JSON in UTF-8: {error}") from None
+        raise DstError(f"{name} is not valid YAML or JSON in UTF-8: {error}") from None
+
+
+def read_document(path: str, model: type[Document]) -> Document:
+    content = parse_document(storage.read_bytes(path), path)
     try:
         return model.model_validate({} if content is None else content)
     except ValidationError as error:

@@ -3,10 +3,10 @@
 import os
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 from dst import storage
+from dst.documents import parse_document
 from dst.errors import DstError, explain
 
 KEY_VARIABLE = "DST_API_KEY"
@@ -81,10 +81,7 @@ class ServeSettings(BaseModel):
 
 def read_options(path: str) -> dict[str, Any]:
     """The settings in a YAML file: any but `model`, which the command names."""
-    try:
-        options = yaml.safe_load(storage.read_bytes(path)) or {}
-    except yaml.YAMLError as error:
-        raise DstError(f"{path} is not valid YAML: {error}") from None
+    options = parse_document(storage.read_bytes(path), path) or {}
     if not isinstance(options, dict) or "model" in options:
         raise DstError(f"{path} should hold settings other than `model`, as in `max_replicas: 2`.")
     try:

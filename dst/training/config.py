@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Any, Literal
 
-import yaml
 from pydantic import BaseModel, ConfigDict, Field, SerializeAsAny, ValidationError, field_validator
 
 from dst import model_folder, recipes, storage, trackers
+from dst.documents import parse_document
 from dst.errors import DstError, explain
 from dst.trackers.settings import TrackerSettings
 
@@ -131,20 +131,13 @@ def parse_assignments(assignments: list[str]) -> dict[str, Any]:
         key, equals, value = assignment.partition("=")
         if not equals:
             raise DstError(f"--set {assignment} gives no value. Write --set {assignment}=VALUE.")
-        values[key.strip()] = _parse(value, f"--set {key}") if value.startswith(("[", "{")) else value
+        values[key.strip()] = parse_document(value, f"--set {key}") if value.startswith(("[", "{")) else value
     return values
-
-
-def _parse(text: str | bytes, where: str) -> Any:
-    try:
-        return yaml.safe_load(text)
-    except yaml.YAMLError as error:
-        raise DstError(f"{where} is not valid YAML: {error}") from None
 
 
 def _read(config: str) -> dict[str, Any]:
     recipe = None if storage.is_file(config) else recipes.find(config)
-    values = _parse(storage.read_bytes(str(recipe or config)), config) or {}
+    values = parse_document(storage.read_bytes(str(recipe or config)), config) or {}
     if not isinstance(values, dict):
         raise DstError(f"{config} holds no settings. Write one `key: value` on each line.")
     return values

@@ -93,7 +93,9 @@ def test_a_taken_port_is_refused(toy_model):
         pass
 
 
-@pytest.mark.parametrize("text", ["max_replica: 2", "model: other", "- 1", "a: [", "limits: {batch: 0}", "1: 2"])
+@pytest.mark.parametrize(
+    "text", ["max_replica: 2", "model: other", "- 1", "a: [", "limits: {batch: 0}", "1: 2", "threads: 1\nthreads: 2"]
+)
 def test_a_bad_settings_file_is_named(tmp_path, text):
     (file := tmp_path / "serve.yaml").write_text(text)
     with pytest.raises(DstError, match=r"serve\.yaml"):

@@ -25,6 +25,12 @@ def test_options_override_the_file(tmp_path):
     assert (config.settings.epochs, config.settings.learning_rate) == (2, 1e-4)
 
 
+def test_a_setting_given_twice_in_a_file_is_refused(tmp_path):
+    (file := tmp_path / "run.yaml").write_text("train: a\ntrain: b\n")
+    with pytest.raises(DstError, match="'train' occurs 2 times"):
+        load_config(str(file), PATHS)
+
+
 def test_a_recipe_is_found_by_name_and_the_model_is_named_after_its_folder():
     config = load_config("dst-span", PATHS)
     assert (config.tracker, config.model_name) == ("dst-span", "c")
