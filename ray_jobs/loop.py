@@ -76,7 +76,8 @@ class Loop:
         examples = tracker.examples(dialogues)
         epochs = settings.epochs_for(len(examples)) if scored else config.trusted_epochs
         sizes = [tracker.size(example) for example in examples]
-        plan = Plan(f"{config.seed}/{at.stage}", sizes, settings.batch_size, epochs, settings.warmup, config.max_steps)
+        seed, averaged = f"{config.seed}/{at.stage}", settings.averaged if scored else 0
+        plan = Plan(seed, sizes, settings.batch_size, epochs, settings.warmup, config.max_steps, averaged)
 
         def done() -> bool:
             return at.step == plan.steps or (bool(at.scores) and plan.should_stop(at.scores, settings.patience))
@@ -95,6 +96,8 @@ class Loop:
                 loss = engine.step(batch, rate, f"{plan.seed}/{at.step}")
                 speed = len(batch) / (time.monotonic() - tick)
                 at.step += 1
+                if at.step in plan.samples:
+                    at.add_to_average(engine.gather("weights")["weights"], plan.samples.index(at.step) + 1)
                 ends_epoch = plan.ends_epoch(at.step)
                 [due] = total([time.monotonic() - saved >= config.checkpoint_seconds], self.device)
                 if ends_epoch or due:
@@ -126,9 +129,9 @@ class Loop:
     def _checkpoint(self, engine: Engine, at: Checkpoint, score: bool) -> None:
         at.tensors |= engine.gather("weights")
         if score:
-            at.scores = [*at.scores, self._score(at.tensors["weights"])]
+            at.scores = [*at.scores, self._score(at.candidate)]
             if at.scores[-1] == max(at.scores):  # Of equals, the later has learnt more.
-                at.tensors["best"] = at.tensors["weights"]
+                at.tensors["best"] = at.candidate
         moments = engine.gather(*MOMENTS, keep=self.first)
         if self.first:
             self.writer.write(replace(at, tensors=at.tensors | moments))

@@ -18,6 +18,8 @@ class TrackerSettings(BaseModel):
     """The peak learning rate of everything else. Left out, it is the encoder's."""
     warmup: float = Field(0.1, ge=0, lt=1)
     """The share of steps over which the rate rises; it then falls linearly to zero."""
+    averaged: float = Field(0.0, ge=0, le=1)
+    """The share of steps, at the end, over which the weights are averaged."""
     weight_decay: float = Field(0.01, ge=0)
     """AdamW's weight decay."""
     dropout: float = Field(0.1, ge=0, lt=1)

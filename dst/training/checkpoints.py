@@ -27,7 +27,17 @@ class Checkpoint:
     scores: list[float] = field(default_factory=list)
     """Dev JGA after each epoch."""
     tensors: dict[str, Weights] = field(default_factory=dict)
-    """The trained `weights`, AdamW's two moments, and the `best` weights so far, each by parameter."""
+    """The trained `weights`, AdamW's two moments, the `average` and the `best` weights so far, each by parameter."""
+
+    @property
+    def candidate(self) -> Weights:
+        """The weights that the dev set judges."""
+        return self.tensors.get("average", self.tensors["weights"])
+
+    def add_to_average(self, weights: Weights, count: int) -> None:
+        """`count` includes these. The old average is left as it is, since it may be the best or be being written."""
+        average = self.tensors.get("average", weights)
+        self.tensors["average"] = {name: average[name].lerp(weights[name], 1 / count) for name in weights}
 
 
 def newest(run: RunFolder) -> Checkpoint:
@@ -46,7 +56,7 @@ def read(path: str) -> Checkpoint:
     except SafetensorError as error:
         raise Hopeless(f"{path} is damaged: {error}. Remove it to resume from the checkpoint before.") from None
     if checkpoint.scores:
-        checkpoint.tensors.setdefault("best", checkpoint.tensors["weights"])
+        checkpoint.tensors.setdefault("best", checkpoint.candidate)
     return checkpoint
 
 
@@ -69,7 +79,7 @@ class Writer:
 
     def _write(self, checkpoint: Checkpoint) -> None:
         parts = dict(checkpoint.tensors)
-        if parts.get("best") is parts["weights"]:
+        if parts.get("best") is checkpoint.candidate:
             del parts["best"]
         tensors = {f"{part}/{name}": tensor for part, weights in parts.items() for name, tensor in weights.items()}
         position = {"stage": checkpoint.stage, "step": checkpoint.step, "scores": checkpoint.scores}

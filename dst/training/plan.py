@@ -8,6 +8,8 @@ from random import Random
 
 POOL = 16
 """Examples are sorted by size within this many batches: enough to save padding, and few enough to vary the company."""
+SAMPLES = 32
+"""About how many steps' weights make an average."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,6 +20,7 @@ class Plan:
     epochs: int
     warmup: float
     max_steps: int | None = None
+    averaged: float = 0.0
 
     @cached_property
     def steps_per_epoch(self) -> int:
@@ -43,6 +46,12 @@ class Plan:
         """The share of the peak learning rate: a linear rise, then a linear fall."""
         rise = round(self.warmup * self.steps)
         return min((step + 1) / (rise + 1), (self.steps - step) / max(1, self.steps - rise))
+
+    @cached_property
+    def samples(self) -> range:
+        """The numbers of steps after which the weights join the average: evenly spaced, and ending with the last."""
+        span = int(self.averaged * self.steps)
+        return range(self.steps, self.steps - span, -max(1, span // SAMPLES))[::-1]
 
     def should_stop(self, scores: Sequence[float], patience: int) -> bool:
         """Whether dev scores have stalled. Until the rate has fallen to a quarter, a stall says little."""

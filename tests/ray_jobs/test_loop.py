@@ -196,9 +196,17 @@ def test_the_best_weights_are_kept(runs):
     run = runs["ruined"]
     assert run.scores[-1] < max(run.scores)
     best = max(epoch for epoch, score in enumerate(run.scores, 1) if score == max(run.scores))
-    assert_same(run.weights, run.checkpoint(6 * best).tensors["weights"])
+    assert_same(run.weights, run.checkpoint(6 * best).candidate)
     assert runs["ruined, ended"].steps == []
     assert_same(runs["ruined, ended"].weights, run.weights)
+
+
+def test_the_last_half_of_the_steps_is_averaged(runs):
+    run = runs["noisy alone"]
+    steps = [run.checkpoint(step).tensors["weights"] for step in (4, 5, 6)]
+    mean = {name: sum(step[name] for step in steps) / 3 for name in steps[0]}
+    torch.testing.assert_close(run.checkpoint(6).candidate, mean)
+    assert "average" not in run.checkpoint(3).tensors
 
 
 def test_no_epochs_leave_the_parents_weights_to_the_trusted_stage(runs, toy_model):

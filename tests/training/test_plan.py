@@ -42,3 +42,11 @@ def test_the_rate_rises_and_falls_within_max_steps():
 )
 def test_stopping_needs_patience_and_three_quarters_of_the_epochs(scores, stop):
     assert Plan("seed", [1], 1, 5, 0).should_stop(scores, patience=2) == stop
+
+
+@given(st.integers(0, 3000), st.floats(0, 1))
+def test_the_average_samples_the_last_steps_evenly(steps, share):
+    samples = Plan("seed", [1], 1, steps, 0.1, averaged=share).samples
+    assert len(samples) < 64
+    assert all(steps * (1 - share) - 1e-6 < step <= steps for step in samples)
+    assert list(samples[-1:]) == ([steps] if share * steps >= 1 else [])
