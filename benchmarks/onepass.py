@@ -4,6 +4,7 @@ usage: python benchmarks/onepass.py MODEL DATA
 """
 
 import re
+from collections.abc import Sequence
 from random import Random
 
 import typer
@@ -21,13 +22,12 @@ from dst.trackers.onepass.swaps import Swapper, holds_names
 class Renamer(Swapper):
     """Replaces a name by one to three made-up words. Training invents its names in another way."""
 
-    def _name(self, lexicon: Lexicon, old: str, random: Random) -> tuple[str, str]:
+    def _name(self, lexicon: Lexicon, old: str, plain: Sequence[str], random: Random) -> str:
         def word() -> str:
             syllables = (random.choice("bdfgklmnprstvz") + random.choice("aeiou") for _ in range(random.randint(2, 3)))
             return "".join(syllables) + random.choice(["", "n", "r", "s"])
 
-        name = " ".join(word() for _ in range(random.randint(1, 3)))
-        return name, name
+        return " ".join(word() for _ in range(random.randint(1, 3)))
 
 
 def main(model: str, data: str, split: str = "dev", history: str = "1,2,4,8,32", rename: str = "") -> None:

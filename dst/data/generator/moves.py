@@ -18,7 +18,7 @@ def converse(talk: Conversation) -> None:
         talk.domain = task
         begin(talk, first=not done)
         for _ in range(talk.random.randint(1, 4)):
-            talk.random.choices(list(MOVES), list(MOVES.values()))[0](talk)
+            any_move(talk)
             if done and talk.chance(0.08):
                 revisit(talk, talk.random.choice(tasks[:done]))
         if talk.chance(0.5) and (topics := talk.settled(3)):
@@ -27,6 +27,25 @@ def converse(talk: Conversation) -> None:
             small_talk(talk, talk.random.randint(8, 30) if talk.chance(0.15) else talk.random.randint(1, 3))
     if talk.chance(0.4):
         talk.exchange(talk.line("anything_else"), talk.line("goodbye"))
+
+
+def carry_on(talk: Conversation) -> None:
+    """Take a dialogue one move further, from wherever it stands."""
+    begun = [task for task in talk.domains if any(topic.name in talk.state for topic in task.topics)]
+    earlier, later = [t for t in begun if t is not talk.domain], [t for t in talk.domains if t not in begun]
+    if talk.domain not in begun or (later and talk.chance(0.12)):
+        talk.domain = talk.random.choice(later)
+        begin(talk, first=not talk.turns)
+    elif earlier and talk.chance(0.08):
+        revisit(talk, talk.random.choice(earlier))
+    elif talk.chance(0.08):
+        small_talk(talk, talk.random.randint(1, 3))
+    else:
+        any_move(talk)
+
+
+def any_move(talk: Conversation) -> None:
+    talk.random.choices(list(MOVES), list(MOVES.values()))[0](talk)
 
 
 def begin(talk: Conversation, first: bool) -> None:

@@ -119,7 +119,10 @@ def prepare(schema: Schema, wording: Wording) -> list[Domain]:
     domains = {name: Domain(name, _domain_scopes(name, schema, wording)) for name in map(domain_of, schema.slots)}
     for name, slot in schema.slots.items():
         domain = domains[domain_of(name)]
-        domain.topics.append(Topic(name, slot, domain, wording, *_usable_values(name, slot, schema, wording)))
+        kind, values = usable_values(slot, schema, wording)
+        if not values:
+            raise DstError(f"The slot {name!r} has no {kind} value to talk about. Give it examples under `values`.")
+        domain.topics.append(Topic(name, slot, domain, wording, kind, values))
     for domain in domains.values():
         _cast(domain.topics, wording)
     topics = [topic for domain in domains.values() for topic in domain.topics]
@@ -135,7 +138,7 @@ def _domain_scopes(name: str, schema: Schema, wording: Wording) -> list[Rules]:
     return [*own, *stock, wording.common]
 
 
-def _usable_values(name: str, slot: Slot, schema: Schema, wording: Wording) -> tuple[Kind, list[str]]:
+def usable_values(slot: Slot, schema: Schema, wording: Wording) -> tuple[Kind, list[str]]:
     """A slot's kind, and its values less the slips that a list taken from real labels has."""
     values = [value for value in dict.fromkeys((*slot.values, *slot.aliases)) if fold(value) != DONTCARE]
     if values and all(_flag(value, wording) for value in values):
@@ -149,8 +152,6 @@ def _usable_values(name: str, slot: Slot, schema: Schema, wording: Wording) -> t
     elif not slot.closed:
         known = set(map(fold, values))
         values = [value for value in values if not _is_slip(fold(value), known) and not _flag(value, wording)]
-    if not values:
-        raise DstError(f"The slot {name!r} has no {kind} value to talk about. Give it some examples under `values`.")
     return kind, values
 
 

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
@@ -18,6 +18,8 @@ CANDIDATES = 4
 """How many of the likeliest known values, starts, ends and sources are weighed."""
 LONGEST_SPAN = 32
 NEGLIGIBLE = 1e-3
+NEW_NAME = "new name"
+MOST_TRAITS = 3
 SPEAKERS: Final = ("system", "user")
 
 
@@ -43,35 +45,57 @@ class Situation:
 
 class Chooser:
     def __init__(
-        self, schema: Schema, stay_empty: float = 1.0, novelty: float = 1.0, calibration: Sequence[float] = (1.0, 0.0)
+        self, schema: Schema, leanings: Mapping[str, float] | None = None, calibration: Sequence[float] = (1.0, 0.0)
     ) -> None:
         self.schema, self.names, self.lexicons = schema, list(schema.slots), lexicons(schema)
-        self.stay_empty = stay_empty
-        """Multiplies the probability of leaving an empty slot empty, since labels leave things out."""
-        self.novelty = novelty
-        """Multiplies the probability of a found name that training never saw, which may be a misspelt known one."""
+        self.leanings = leanings or {}
+        """What each of a change's `traits` adds to its log-probability, since training labels leave things out."""
         self.calibration = calibration
-        """The slope and intercept that map a route sum's log-odds to a confidence's."""
+        """The slope and intercept that map a change's log-odds to a confidence's."""
+        self._most_weight = math.exp(sum(sorted(max(0, each) for each in self.leanings.values())[-MOST_TRAITS:]))
 
     def changes(self, situation: Situation, scores: Scores) -> list[Change]:
-        gates = np.exp(scores.gate)
         changes = []
-        for slot, (previous, keep) in enumerate(zip(situation.previous, gates[:, Route.KEEP].tolist(), strict=True)):
-            stay = self.stay_empty if previous is None else 1.0
-            if keep * stay >= 1 - keep:
-                continue
-            totals: dict[str | None, float] = defaultdict(float, {previous: keep * stay})
-            pointed: dict[str | None, Evidence] = {}
-            for value, probability, evidence in self._candidates(slot, situation, scores, gates[slot].tolist()):
-                same = value is not None and previous is not None and fold(value) == fold(previous)
-                totals[previous if same else value] += probability
-                if evidence:
-                    pointed.setdefault(value, evidence)
-            value = max(totals, key=totals.__getitem__)
+        for slot in doubtful(scores, self._most_weight):
+            previous = situation.previous[slot]
+            options, pointed = self.options(slot, situation, scores)
+            weights = {
+                value: probability * math.exp(sum(self.leanings.get(t, 0) for t in self.traits(slot, previous, value)))
+                for value, probability in options.items()
+            }
+            value = max(weights, key=weights.__getitem__)
             if value != previous:
+                share = weights[value] / (sum(weights.values()) + max(0, 1 - sum(options.values())))
                 evidence = self._evidence(slot, value, situation, pointed.get(value))
-                changes.append(Change(self.names[slot], value, previous, self._confidence(totals[value]), evidence))
+                changes.append(Change(self.names[slot], value, previous, self._confidence(share), evidence))
         return changes
+
+    def options(
+        self, slot: int, situation: Situation, scores: Scores
+    ) -> tuple[dict[str | None, float], dict[str | None, Evidence]]:
+        """The probability of each value that the slot may now have, and the words that the pointers found for it."""
+        previous, gate = situation.previous[slot], np.exp(scores.gate[slot]).tolist()
+        totals: dict[str | None, float] = defaultdict(float, {previous: gate[Route.KEEP]})
+        pointed: dict[str | None, Evidence] = {}
+        for value, probability, evidence in self._candidates(slot, situation, scores, gate):
+            same = value is not None and previous is not None and fold(value) == fold(previous)
+            totals[previous if same else value] += probability
+            if evidence:
+                pointed.setdefault(value, evidence)
+        return totals, pointed
+
+    def traits(self, slot: int, previous: str | None, value: str | None) -> list[str]:
+        """The kinds of change that `value` is. One set of labels may have more of a kind than another."""
+        if value == previous:
+            return []
+        if value is None:
+            return ["clear"]
+        traits, lexicon = ["replace"] if previous else ["fill", f"fill {self.names[slot]}"], self.lexicons[slot]
+        if kind(value) != SET:
+            return [*traits, DONTCARE]
+        return (
+            [*traits, NEW_NAME] if lexicon.slot.type == "text" and lexicon.key(value) not in lexicon.known else traits
+        )
 
     def _candidates(
         self, slot: int, situation: Situation, scores: Scores, gate: list[float]
@@ -92,8 +116,7 @@ class Chooser:
         for probability, first, last in sorted(spans, reverse=True):
             found = _quote(situation, first, last) if probability > NEGLIGIBLE else None
             if found and (value := spell(found[0])):
-                novel = lexicon.slot.type == "text" and lexicon.key(value) not in lexicon.known
-                yield value, gate[Route.FIND] * probability * (self.novelty if novel else 1.0), found[1]
+                yield value, gate[Route.FIND] * probability, found[1]
         for other, probability in _likeliest(scores.source[slot]):
             held = situation.previous[other]
             if held and other != slot and kind(held) == SET and (value := spell(held)):
@@ -114,6 +137,12 @@ class Chooser:
     def _confidence(self, probability: float) -> float:
         slope, intercept = self.calibration
         return 0.5 + 0.5 * math.tanh(0.5 * (slope * log_odds(probability) + intercept))
+
+
+def doubtful(scores: Scores, weight: float) -> list[int]:
+    """The slots that might change if the probability of changing counted `weight` times."""
+    keep = np.exp(scores.gate[:, Route.KEEP])
+    return np.flatnonzero(keep < (1 - keep) * weight).tolist()
 
 
 def log_odds(probability: float) -> float:

@@ -1,65 +1,119 @@
 """What is fitted to the dev set once the weights are final."""
 
-from collections import Counter
-from collections.abc import Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
 from random import Random
+from typing import NamedTuple
 
 import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from dst.dialogue import Dialogue, fold
-from dst.evaluation.scorer import right_turns
-from dst.prediction import track_dialogues
-from dst.trackers.onepass.choice import log_odds
-from dst.trackers.onepass.follower import ABREAST, Follower
+from dst.prediction import Query, track_dialogues
+from dst.trackers.onepass.choice import NEGLIGIBLE, NEW_NAME, doubtful, log_odds
+from dst.trackers.onepass.follower import Follower
+from dst.trackers.onepass.network import NEVER
 
-FACTORS = {"stay_empty": (0.6, 0.35, 0.2, 1.7), "novelty": (0.5,)}
-"""What is tried beside 1. Novelty goes no lower, so that a dev set without new names cannot rule them out."""
-TUNING_DIALOGUES = 600
-CALIBRATION_DIALOGUES = 400
+DIALOGUES = 500
+"""The most that a fit reads."""
+DOUBT = 50
+"""Changes up to this many times less likely than no change inform the leanings."""
+SPREAD, SLOT_SPREAD = 1.0, 0.5
+"""The standard deviations of the priors on a leaning, and on one slot's own."""
+LEAST_FOR_NEW_NAMES = math.log(0.5)
+"""So that a dev set without new names cannot rule them out."""
 
 
-def _sample(dev: Sequence[Dialogue], size: int) -> list[Dialogue]:
-    return Random(0).sample(dev, min(size, len(dev)))
+class Option(NamedTuple):
+    probability: float
+    traits: list[str]
+    right: bool
 
 
-def best_factors(follower: Follower, dev: Sequence[Dialogue]) -> dict[str, float]:
-    """The chooser's factors with the best dev JGA, each tried with the others at 1. A tie goes to 1."""
-    neutral = dict.fromkeys(FACTORS, 1.0)
-    trials = [None, *((name, factor) for name, factors in FACTORS.items() for factor in factors)]
-    right: Counter[tuple[str, float] | None] = Counter()
-    dev = _sample(dev, TUNING_DIALOGUES)
-    # A part at a time, so that its encodings stay in the cache for all trials.
-    for first in range(0, len(dev), ABREAST):
-        part = dev[first : first + ABREAST]
-        for trial in trials:
-            vars(follower.chooser).update(neutral | dict([trial] if trial else []))
-            right[trial] += sum(right_turns(part, track_dialogues(follower, part)))
-    return {
-        name: max((1.0, *factors), key=lambda factor: right[None if factor == 1 else (name, factor)])
-        for name, factors in FACTORS.items()
-    }
+def leanings(follower: Follower, dev: Sequence[Dialogue]) -> dict[str, float]:
+    """How much more or less often than the network expects each kind of change is in the dev labels.
+
+    A multinomial logit over each doubtful slot's options, drawn towards taking the network at its word.
+    """
+    decisions = list(_decisions(follower, _sample(dev)))
+    traits = sorted({trait for options in decisions for option in options for trait in option.traits})
+    if not traits:
+        return {}
+    rows = [
+        torch.tensor([[math.log(o.probability), o.right, *(t in o.traits for t in traits)] for o in options])
+        for options in decisions
+    ]
+    table = pad_sequence(rows, batch_first=True).double()
+    padding = pad_sequence([torch.zeros(len(row)) for row in rows], batch_first=True, padding_value=NEVER)
+    spreads = torch.tensor([SLOT_SPREAD if trait.startswith("fill ") else SPREAD for trait in traits])
+
+    def misfit(free: Tensor) -> Tensor:
+        """`free` is the log of the network's sharpness, then each leaning in units of its spread."""
+        scores = free[0].exp() * (table[..., 0] + table[..., 2:] @ (free[1:] * spreads)) + padding
+        return -(scores.softmax(-1) * table[..., 1]).sum(-1).log().sum()
+
+    fitted = dict(zip(traits, (_fit(misfit, 1 + len(traits))[1:] * spreads).tolist(), strict=True))
+    fitted[NEW_NAME] = max(fitted.get(NEW_NAME, 0), LEAST_FOR_NEW_NAMES)
+    return {trait: round(leaning, 3) for trait, leaning in fitted.items()}
 
 
 def calibration(follower: Follower, dev: Sequence[Dialogue]) -> list[float]:
     """Platt scaling of an uncalibrated follower's changes, drawn towards leaving them as they are."""
-    dev = _sample(dev, CALIBRATION_DIALOGUES)
+    dev = _sample(dev)
     outcomes = [
-        (log_odds(change.confidence), fold(change.value or "") == fold((turn.state or {}).get(change.slot, "")))
+        (log_odds(change.confidence), _same(change.value, (turn.state or {}).get(change.slot)))
         for dialogue, predictions in zip(dev, track_dialogues(follower, dev), strict=True)
         for turn, prediction in zip(dialogue.turns, predictions, strict=True)
         for change in prediction.changes
     ]
     odds, right = torch.tensor(outcomes, dtype=torch.float64).reshape(-1, 2).T
-    identity = torch.tensor([1.0, 0.0], dtype=torch.float64)
-    line = identity.clone().requires_grad_()
-    optimizer = torch.optim.LBFGS([line], max_iter=100, line_search_fn="strong_wolfe")
 
-    def loss() -> torch.Tensor:
+    def misfit(free: Tensor) -> Tensor:
+        scores = (1 + free[0]) * odds + free[1]
+        return torch.nn.functional.binary_cross_entropy_with_logits(scores, right, reduction="sum")
+
+    steeper, intercept = _fit(misfit, 2).tolist()
+    return [1 + steeper, intercept]
+
+
+def _sample(dev: Sequence[Dialogue]) -> list[Dialogue]:
+    return Random(0).sample(dev, min(DIALOGUES, len(dev)))
+
+
+def _same(value: str | None, gold: str | None) -> bool:
+    return fold(value or "") == fold(gold or "")
+
+
+def _decisions(follower: Follower, dev: Sequence[Dialogue]) -> Iterator[list[Option]]:
+    """The options of each doubtful slot after the labelled previous state, where one of them is right."""
+    chooser, queries, golds = follower.chooser, [], []
+    for dialogue in dev:
+        said, states = [(turn.system, turn.user) for turn in dialogue.turns], [t.state or {} for t in dialogue.turns]
+        queries += [Query(said, at, before) for at, before in enumerate([{}, *states][:-1])]
+        golds += states
+    for gold, (situation, scores) in zip(golds, follower.score(queries), strict=True):
+        for slot in doubtful(scores, DOUBT):
+            previous, wanted = situation.previous[slot], gold.get(chooser.names[slot])
+            options = [
+                Option(max(probability, NEGLIGIBLE), chooser.traits(slot, previous, value), _same(value, wanted))
+                for value, probability in chooser.options(slot, situation, scores)[0].items()
+                if probability > NEGLIGIBLE or value == previous
+            ]
+            if any(option.right for option in options):
+                yield options
+
+
+def _fit(misfit: Callable[[Tensor], Tensor], size: int) -> Tensor:
+    """The likeliest `size` numbers, each with a standard normal prior. `misfit` is minus their log-likelihood."""
+    free = torch.zeros(size, dtype=torch.float64, requires_grad=True)
+    optimizer = torch.optim.LBFGS([free], max_iter=100, line_search_fn="strong_wolfe")
+
+    def loss() -> Tensor:
         optimizer.zero_grad()
-        misfit = torch.nn.functional.binary_cross_entropy_with_logits(line[0] * odds + line[1], right, reduction="sum")
-        total = misfit + (line - identity).square().sum()
+        total = misfit(free) + free.square().sum() / 2
         total.backward()
         return total
 
     optimizer.step(loss)
-    return line.tolist()
+    return free.detach()

@@ -1,7 +1,7 @@
 """Following conversations turn by turn, on the tracker's own previous state, whatever runs the network."""
 
 import hashlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import accumulate
 from threading import Lock
@@ -91,6 +91,11 @@ class Follower:
                 answers += [walk.predictions for walk in walks]
         return answers
 
+    def score(self, queries: Sequence[Query]) -> Iterator[tuple[Situation, Scores]]:
+        """The network's scores for the turn `start` of each query, on the query's state."""
+        for first in range(0, len(queries), ABREAST):
+            yield from self._score(self._read([self._begin(query) for query in queries[first : first + ABREAST]]))
+
     def _begin(self, query: Query) -> _Walk:
         if query.state is not None:
             return _Walk(query, query.start, query.state, [])
@@ -99,9 +104,7 @@ class Follower:
         return _Walk(query, turn, self._states[prefixes[turn]] if turn else {}, prefixes)
 
     def _advance(self, walks: list[_Walk]) -> None:
-        windows = [range(max(0, walk.turn - self.history + 1), walk.turn + 1) for walk in walks]
-        self._encode(walks, windows)
-        readings = list(zip(walks, windows, strict=True))
+        readings = self._read(walks)
         proposed = self._propose(readings)
         for walk, changes, echoes in zip(walks, proposed, self._echoes(readings, proposed), strict=True):
             prediction = apply(walk.state, [change for change in changes if (change.slot, change.value) not in echoes])
@@ -136,8 +139,9 @@ class Follower:
 
     def _propose(self, readings: list[Reading]) -> list[list[Change]]:
         """The changes that each window's last turn would make to its walk's state."""
-        if not readings:
-            return []
+        return [self.chooser.changes(*scored) for scored in self._score(readings)] if readings else []
+
+    def _score(self, readings: list[Reading]) -> Iterator[tuple[Situation, Scores]]:
         situations, steps = [], []
         for walk, window in readings:
             tokens = [walk.encodings[turn].tokens for turn in window]
@@ -155,12 +159,12 @@ class Follower:
                     np.array([kind(value) for value in previous]),
                 )
             )
-        return [self.chooser.changes(*pair) for pair in zip(situations, self.engine.decode(steps), strict=True)]
+        return zip(situations, self.engine.decode(steps), strict=True)
 
-    def _encode(self, walks: list[_Walk], windows: list[range]) -> None:
-        wanted = [
-            (w, turn) for w, window in zip(walks, windows, strict=True) for turn in window if turn not in w.encodings
-        ]
+    def _read(self, walks: list[_Walk]) -> list[Reading]:
+        """Each walk with the window that ends at its turn, encoded."""
+        readings = [(walk, range(max(0, walk.turn - self.history + 1), walk.turn + 1)) for walk in walks]
+        wanted = [(walk, turn) for walk, window in readings for turn in window if turn not in walk.encodings]
         found = {text: self.cache.get(text) for text in (walk.query.turns[turn] for walk, turn in wanted)}
         missing = [
             tokenize(self.vectors.tokenizer, self.gazetteer, text) for text, kept in found.items() if kept is None
@@ -173,6 +177,7 @@ class Follower:
                 self.cache[tokens.text] = encoding
         for walk, turn in wanted:
             walk.encodings[turn] = found[walk.query.turns[turn]]  # type: ignore[assignment]
+        return readings
 
 
 def _said(change: Change, walk: _Walk) -> bool:

@@ -16,6 +16,7 @@ from dst.trackers.onepass.gazetteer import Gazetteer
 
 SPECIAL, SYSTEM, USER = range(3)
 """Whose token it is."""
+STYLES = 6
 EMPTY, INDIFFERENT, SET = range(3)
 """The kinds of previous value."""
 DISTANCES = 8
@@ -41,10 +42,17 @@ class TurnTokens:
     positions: tuple[list[int], list[int]]
     """Where each of the system's and the user's pieces is, counting through all chunks."""
     speakers: np.ndarray
+    capitals: np.ndarray
+    """1 where the token begins with a capital: the mark of a name, which an uncased encoder does not see."""
     listed: np.ndarray
     """(tokens, slots): whether the token is part of a value that the slot is known to take."""
     summary: int
     """The position of the last chunk's `[CLS]`."""
+
+    @property
+    def styles(self) -> np.ndarray:
+        """Each token's speaker and case, as one number below `STYLES`."""
+        return 2 * self.speakers + self.capitals
 
     def locate(self, side: int, span: Span) -> Span | None:
         """The positions of the first and last token of some characters of the system (0) or the user (1)."""
@@ -79,8 +87,11 @@ def tokenize(tokenizer: Tokenizer, gazetteer: Gazetteer, text: Exchange) -> Turn
         length += len(chunk.ids)
     speakers = np.full(length, SPECIAL)
     speakers[positions[0]], speakers[positions[1]] = SYSTEM, USER
-    listed = np.zeros((length, gazetteer.size), dtype=bool)
-    turn = TurnTokens(text, (system, user), chunks, positions, speakers, listed, length - len(chunks[-1].ids))
+    capitals = np.zeros_like(speakers)
+    for utterance, pieces, places in zip(text, (system, user), positions, strict=True):
+        capitals[places] = [utterance[start:end].lstrip()[:1].isupper() for start, end in pieces.offsets]
+    listed, summary = np.zeros((length, gazetteer.size), dtype=bool), length - len(chunks[-1].ids)
+    turn = TurnTokens(text, (system, user), chunks, positions, speakers, capitals, listed, summary)
     for side, utterance in enumerate(text):
         for span, slots in gazetteer(utterance):
             if located := turn.locate(side, span):

@@ -3,7 +3,7 @@
 import torch
 from torch import Tensor, nn
 
-from dst.trackers.onepass.inputs import DISTANCES, EMPTY, INDIFFERENT, SET, SPECIAL, SYSTEM, USER, Route
+from dst.trackers.onepass.inputs import DISTANCES, EMPTY, INDIFFERENT, SET, SPECIAL, STYLES, SYSTEM, USER, Route
 
 HEADS = 8
 POINTER = 64
@@ -80,13 +80,13 @@ class Reader(nn.Module):
 
     def __init__(self, encoder_width: int, width: int) -> None:
         super().__init__()
-        self.speaker = nn.Embedding(3, encoder_width)
-        nn.init.zeros_(self.speaker.weight)
+        self.style = nn.Embedding(STYLES, encoder_width)
+        nn.init.normal_(self.style.weight, std=0.1)
         self.project = nn.Sequential(nn.LayerNorm(encoder_width), nn.Linear(encoder_width, 2 * width + 2 * POINTER))
 
-    def forward(self, states: Tensor, speakers: Tensor) -> Tensor:
+    def forward(self, states: Tensor, styles: Tensor) -> Tensor:
         """(N, E), (N) to the memory (N, 2W + 2 POINTER): keys, values, and keys for the two pointers."""
-        return self.project(states + self.speaker(speakers))
+        return self.project(states + self.style(styles))
 
 
 class Decoder(nn.Module):
@@ -117,6 +117,7 @@ class Decoder(nn.Module):
         self.norm = nn.LayerNorm(width)
         self.gate = nn.Linear(width, len(Route))
         nn.init.constant_(self.gate.bias[Route.KEEP], 4)
+        nn.init.constant_(self.gate.bias[Route.FIND], -4)
         self.classify = nn.Linear(width, width)
         self.point = nn.Linear(width, 4 * POINTER)
         self.heed = _heed(width, [3.0, 3.0])
@@ -149,13 +150,6 @@ class Decoder(nn.Module):
             slots = block(slots, keys, values, distance, listed)
         slots = self.norm(slots)
 
-        # A route that would change nothing is closed, so that `keep` alone says so.
-        route = torch.arange(len(Route), device=kind.device)
-        idle = ((kind == EMPTY)[..., None] & (route == Route.CLEAR.value)) | (
-            (kind == INDIFFERENT)[..., None] & (route == Route.DONTCARE.value)
-        )
-        gate = self.gate(slots).masked_fill(idle, NEVER)
-
         known = (self.classify(slots) * self.width**-0.5) @ self.text(self.known).T
         known = known.gather(-1, self.picklists.clamp(min=0).expand(*kind.shape, -1))
         known = known.masked_fill(self.picklists < 0, NEVER)
@@ -167,6 +161,15 @@ class Decoder(nn.Module):
             query @ key[:, None].transpose(-1, -2) * POINTER**-0.25 + bias[:, which]
             for which, (query, key) in enumerate(zip(pointers, pointer_keys, strict=True))
         )
+
+        # A route that would change nothing is closed, so that `keep` alone says so.
+        route = torch.arange(len(Route), device=kind.device)
+        idle = ((kind == EMPTY)[..., None] & (route == Route.CLEAR.value)) | (
+            (kind == INDIFFERENT)[..., None] & (route == Route.DONTCARE.value)
+        )
+        # Words that look like the slot's value speak for `find` directly, so the gate need not learn them again.
+        found = (start.float().logsumexp(-1) + end.float().logsumexp(-1))[..., None] / 2
+        gate = (self.gate(slots) + found * (route == Route.FIND.value)).masked_fill(idle, NEVER)
 
         slot = torch.arange(kind.shape[-1], device=kind.device)
         no_source = (kind != SET)[:, :, None] | (slot[:, None] == slot)

@@ -23,7 +23,7 @@ class _Read(nn.Module):
         self.encoder, self.reader = encoder, reader
 
     def forward(self, tokens: Tensor) -> Tensor:
-        """tokens: (3, N), the ids, types and speakers of one chunk."""
+        """tokens: (3, N), the ids, types and styles of one chunk."""
         return self.reader(self.encoder.states(tokens[:1], tokens[1:2])[0], tokens[2])
 
 

@@ -46,7 +46,7 @@ class OnnxEngine:
     def _read_turn(self, turn: TurnTokens) -> np.ndarray:
         parts, at = [], 0
         for chunk in turn.chunks:
-            tokens = np.array([chunk.ids, chunk.types, turn.speakers[at : at + len(chunk.ids)]])
+            tokens = np.array([chunk.ids, chunk.types, turn.styles[at : at + len(chunk.ids)]])
             parts += self._read.run(None, {"tokens": tokens})
             at += len(chunk.ids)
         return np.concatenate(parts)

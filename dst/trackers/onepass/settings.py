@@ -10,6 +10,8 @@ class OnePassSettings(TrackerSettings):
     """Dialogues in one optimiser step, over all workers."""
     warmup: float = Field(0.06, ge=0, lt=1)
     """The share of steps over which the rate rises; it then falls linearly to zero."""
+    averaged: float = Field(0.5, ge=0, le=1)
+    """The share of steps, at the end, over which the weights are averaged."""
     dropout: float = Field(0.0, ge=0, lt=1)
     """Dropout on the encoder's hidden states. Word dropout and swaps regularise at less cost."""
     width: int = Field(256, ge=32, multiple_of=32)
@@ -18,14 +20,16 @@ class OnePassSettings(TrackerSettings):
     """The decoder's depth."""
     history: int = Field(8, ge=1)
     """How many turns the decoder reads, the current one included. Older values last through the state."""
+    rehearsal: float = Field(0.25, ge=0, le=1)
+    """The share of training dialogues that the generator takes over part way, to show what logs seldom have."""
     word_dropout: float = Field(0.05, ge=0, lt=1)
-    """The share of tokens blanked or replaced in training."""
+    """The share of tokens blanked in training."""
     swaps: float = Field(0.4, ge=0, le=1)
     """The share of training dialogues whose names and times are replaced by others."""
     invented: float = Field(0.5, ge=0, le=1)
     """The share of swapped names that are invented, and so on no picklist."""
-    hide_known: float = Field(0.0, ge=0, le=1)
-    """The share of names in training that are hidden from the picklist when they can be found instead."""
+    hide_known: float = Field(0.25, ge=0, le=1)
+    """The share of training dialogues whose names are treated as new: unmarked, and on no picklist."""
     hide_previous: float = Field(0.1, ge=0, lt=1)
     """The share of previous values hidden in training, so that the tracker recovers from its own misses."""
     edits: float = Field(0.05, ge=0, lt=1)

@@ -48,9 +48,10 @@ class Swapper:
             return turns
         if not any(lexicon.mentions(old, text) for turn in turns[: first + 1] for text in (turn.system, turn.user)):
             return turns
-        wording, label = (
-            self._time(lexicon, random) if lexicon.slot.type == "time" else self._name(lexicon, old, random)
-        )
+        if lexicon.slot.type == "time":
+            wording, label = self._time(lexicon, random)
+        else:
+            wording = label = self._name(lexicon, old, _plain_words(turns), random)
         taken: set[Key] = {lexicon.key(value) for turn in turns for value in (turn.state or {}).values()}
         if lexicon.key(label) in taken or any(self.lexicons[s].spell(label) is None for h in holders for s in h):
             return turns
@@ -65,27 +66,29 @@ class Swapper:
             for turn, slots in zip(turns, holders, strict=True)
         ]
 
-    def _name(self, lexicon: Lexicon, old: str, random: Random) -> tuple[str, str]:
+    def _name(self, lexicon: Lexicon, old: str, plain: Sequence[str], random: Random) -> str:
         model = _common_value(lexicon, random)
         if random.random() >= self.invented:
-            return model, model
+            return model
         # A new name has the shape of a known one, and may keep some of its words: "the zorb garden".
         parts = random.choice([old, model]).split()
+        parts = [self._word(random), *parts] if random.random() < 0.2 else parts
+        # Some are plain words, as in "About Time", so that a name is known by its place and not by its oddness.
+        everyday = plain and len(parts) > 1 and random.random() < 0.4
+
+        def word() -> str:
+            return random.choice(plain) if everyday and random.random() < 0.7 else self._word(random)
+
         changed = random.randrange(len(parts))
-        name = " ".join(
-            self._word(random) if at == changed or random.random() < 0.6 else part for at, part in enumerate(parts)
-        )
-        if random.random() < 0.2:
-            name = f"{self._word(random)} {name}"
-        return name, name
+        return " ".join(word() if at == changed or random.random() < 0.6 else part for at, part in enumerate(parts))
 
     def _word(self, random: Random) -> str:
-        """A word of the encoder's vocabulary, or one that it has to piece together."""
+        """A word of the encoder's vocabulary, which runs from common to rare, or one that it has to piece together."""
         found: list[str] = []
         while len(found) < 2:
-            token = self.tokenizer.backend.decode([random.randrange(self.vocabulary)]).strip()
+            token = self.tokenizer.backend.decode([int(self.vocabulary * random.random() ** 3)]).strip()
             found += [token.lower()] if token.isalpha() and len(token) > 1 else []
-        return found[0] if random.random() < 0.7 else found[0][:3] + found[1][-3:]
+        return found[0] if random.random() < 0.65 else found[0][:3] + found[1][-3:]
 
     def _time(self, lexicon: Lexicon, random: Random) -> tuple[str, str]:
         if random.random() < 0.6:
@@ -94,6 +97,13 @@ class Swapper:
         minutes = random.randrange(24 * 4) * 15 + random.choice([0, 0, 0, 5, 10])
         wording = random.choice(_time_wordings(minutes, lexicon.language))
         return wording, lexicon.spell(wording) or wording
+
+
+def _plain_words(turns: Sequence[Turn]) -> list[str]:
+    """The words of a dialogue that are in none of its values."""
+    said = {word for turn in turns for text in (turn.system, turn.user) for word, _, _ in words(text) if word.isalpha()}
+    values = {value for turn in turns for value in (turn.state or {}).values()}
+    return sorted(said - {word for value in values for word, _, _ in words(value)})
 
 
 def _common_value(lexicon: Lexicon, random: Random) -> str:

@@ -11,11 +11,14 @@ import numpy as np
 from dst.dialogue import Turn, fold
 from dst.trackers.lexicon import Lexicon
 from dst.trackers.onepass.inputs import EMPTY, INDIFFERENT, SET, Route, TurnTokens, kind
+from dst.trackers.onepass.rehearsal import Rehearser
 from dst.trackers.onepass.settings import OnePassSettings
 from dst.trackers.onepass.swaps import holds_names
 
 SPANS = 6
 """The most mentions of a value that count, the latest first."""
+OVERRULED = 0.15
+"""The share of values stated for an empty slot that get a previous value to replace. Logs have few changes of mind."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +27,7 @@ class Example:
 
     turns: Sequence[Turn]
     first: int
+    rehearser: Rehearser | None = None
 
 
 @dataclass(slots=True)
@@ -50,10 +54,13 @@ class Targets:
 class Teacher:
     def __init__(self, lexicons: dict[str, Lexicon], settings: OnePassSettings) -> None:
         self.names, self.lexicons, self.settings = list(lexicons), list(lexicons.values()), settings
-        self._holds_names = [holds_names(lexicon) for lexicon in self.lexicons]
+        self.holds_names = np.array([holds_names(lexicon) for lexicon in self.lexicons])
         self._rows = [{fold(value): row for row, value in enumerate(each.slot.values)} for each in self.lexicons]
 
-    def __call__(self, example: Example, tokens: Sequence[TurnTokens], random: Random) -> Targets:
+    def __call__(
+        self, example: Example, tokens: Sequence[TurnTokens], random: Random, strange: bool = False
+    ) -> Targets:
+        """If `strange`, names that can be found count as being on no picklist."""
         starts = [0, *accumulate(len(turn.speakers) for turn in tokens)]
 
         @cache
@@ -82,7 +89,7 @@ class Teacher:
                     target.spans = [span for turn in range(oldest, at + 1) for span in spans_in(turn, slot, value)]
                     target.spans = target.spans[-SPANS:]
                     target.sources = self._sources(slot, value, previous)
-                    if target.spans and self._holds_names[slot] and random.random() < self.settings.hide_known:
+                    if strange and target.spans and self.holds_names[slot]:
                         target.known = -1
                     targets.values.append(target)
         return targets
@@ -92,15 +99,18 @@ class Teacher:
     ) -> None:
         """Hide some previous values and edit others. `ancient` is the state before the turns that are read."""
         for slot, before in enumerate(previous):
-            if before is None:
+            if (value := gold[slot]) is None and before is None:
                 continue
             chance, values = random.random(), self.lexicons[slot].slot.values
-            if chance < self.settings.hide_previous:
+            if before is None:
+                if value and values and chance < OVERRULED and self.lexicons[slot].mentions(value, said):
+                    previous[slot] = random.choice(values)
+            elif chance < self.settings.hide_previous:
                 if before != ancient[slot]:
                     previous[slot] = None
             elif chance < self.settings.hide_previous + self.settings.edits and values:
                 previous[slot] = random.choice(values)
-                if gold[slot] == before and not self.lexicons[slot].mentions(before, said):
+                if value == before and not self.lexicons[slot].mentions(before, said):
                     gold[slot] = previous[slot]
 
     def _row(self, slot: int, value: str) -> int:

@@ -31,7 +31,7 @@ def padded(rows: Sequence[np.ndarray], padding: float, device: torch.device, len
 def remember(encoder: Encoder, reader: Reader, chunks: Sequence[Tokens], turns: Sequence[TurnTokens]) -> Tensor:
     """The memory of all the turns' tokens, end to end."""
     states = encoder(chunks)
-    return reader(states, torch.from_numpy(np.concatenate([turn.speakers for turn in turns])).to(states.device))
+    return reader(states, torch.from_numpy(np.concatenate([turn.styles for turn in turns])).to(states.device))
 
 
 class TorchEngine:

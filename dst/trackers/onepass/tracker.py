@@ -2,7 +2,7 @@
 
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from random import Random
@@ -28,6 +28,7 @@ from dst.trackers.onepass.gazetteer import Gazetteer
 from dst.trackers.onepass.inputs import DISTANCES, EMPTY, SPECIAL, TurnTokens, WordVectors, distances, kind, tokenize
 from dst.trackers.onepass.loss import route_loss
 from dst.trackers.onepass.network import Decoder, Reader
+from dst.trackers.onepass.rehearsal import Rehearser
 from dst.trackers.onepass.settings import OnePassSettings
 from dst.trackers.onepass.swaps import Swapper
 from dst.trackers.onepass.targets import Example, Teacher
@@ -69,9 +70,9 @@ class OnePass(Tracker[OnePassSettings, Example]):
         self.load_state_dict(weights | {f"decoder.{name}": tensor for name, tensor in tied.items()})
 
     def examples(self, dialogues: Sequence[Dialogue]) -> list[Example]:
-        history = self.settings.history
+        history, rehearser = self.settings.history, Rehearser(self.schema, dialogues)
         return [
-            Example(dialogue.turns[max(0, first - history) : first + STRETCH], min(first, history))
+            Example(dialogue.turns[max(0, first - history) : first + STRETCH], min(first, history), rehearser)
             for dialogue in dialogues
             for first in range(0, len(dialogue.turns), STRETCH)
         ]
@@ -82,12 +83,16 @@ class OnePass(Tracker[OnePassSettings, Example]):
     def forward(self, examples: Sequence[Example], randoms: Sequence[Random]) -> Tensor:
         dialogues, targets, chunks = [], [], []
         for example, random in zip(examples, randoms, strict=True):
+            if example.rehearser and random.random() < self.settings.rehearsal:
+                example = replace(example, turns=example.rehearser(example.turns, example.first, random))
             if random.random() < self.settings.swaps:
                 example = replace(example, turns=self.swapper(example.turns, random))
             turns = [tokenize(self.tokenizer, self.gazetteer, (turn.system, turn.user)) for turn in example.turns]
-            dialogues.append(turns)
-            targets.append(self.teacher(example, turns, random))
             chunks += [chunk for turn in turns for chunk in self._drop_words(turn, random)]
+            if strange := random.random() < self.settings.hide_known:
+                turns = [replace(turn, listed=turn.listed & ~self.teacher.holds_names) for turn in turns]
+            dialogues.append(turns)
+            targets.append(self.teacher(example, turns, random, strange))
         memory = remember(self.encoder, self.reader, chunks, [turn for turns in dialogues for turn in turns])
         speakers, listed, distance, summary = zip(*map(self._lay_out, dialogues), strict=True)
         previous = [np.stack([self.vectors(state) for state in each.previous]) for each in targets]
@@ -103,18 +108,10 @@ class OnePass(Tracker[OnePassSettings, Example]):
         )
         return route_loss(scores, targets)
 
-    def _drop_words(self, turn: TurnTokens, random: Random) -> Iterator[Tokens]:
-        """Blank some tokens. Outside values, put random ones in too, or any odd word would pass for a new name."""
+    def _drop_words(self, turn: TurnTokens, random: Random) -> list[Tokens]:
         blank, rate = self.encoder_config.pad_token_id or 0, self.settings.word_dropout
-        kinds = zip(turn.speakers.tolist(), turn.listed.sum(1).tolist(), strict=True)
-
-        def disturb(token: int) -> int:
-            speaker, listed = next(kinds)
-            if speaker == SPECIAL or random.random() >= rate:
-                return token
-            return blank if listed or random.random() < 0.4 else random.randrange(self.swapper.vocabulary)
-
-        return (replace(chunk, ids=list(map(disturb, chunk.ids))) for chunk in turn.chunks)
+        dropped = iter([speaker != SPECIAL and random.random() < rate for speaker in turn.speakers.tolist()])
+        return [replace(chunk, ids=[blank if next(dropped) else each for each in chunk.ids]) for chunk in turn.chunks]
 
     def _lay_out(self, turns: Sequence[TurnTokens]) -> tuple[np.ndarray, ...]:
         """A dialogue's speakers (N), listed tokens (N, S), distances (T, N) and [CLS] positions (T)."""
@@ -141,7 +138,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
         return self._follower(TorchEngine(self.encoder, self.reader, self.decoder, replay=on_gpu))
 
     def tune(self, dev: Sequence[Dialogue]) -> None:
-        self.fitted["choice"] = fitting.best_factors(self._follower(), dev)
+        self.fitted["choice"] = {"leanings": fitting.leanings(self._follower(), dev)}
 
     def calibrate(self, dev: Sequence[Dialogue]) -> None:
         choice = self.fitted.setdefault("choice", {})

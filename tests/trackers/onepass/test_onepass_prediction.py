@@ -93,14 +93,14 @@ def test_a_cpu_model_loads_without_torch(toy_model):
     assert subprocess.check_output([sys.executable, "-c", program, toy_model], text=True) == "False\n"
 
 
-def choose(tokenizer, slot, gate, stay_empty=1.0):
+def choose(tokenizer, slot, gate, leanings=None):
     """The changes when the classifier says `north` and the pointers mark the user's first token."""
     schema = Schema(slots={"area": slot})
     turn = tokenize(tokenizer, Gazetteer(schema), ("", "Zorb north"))
     pointer = np.full((1, len(turn.speakers)), -50.0)
     pointer[0, turn.positions[1][0]] = 0
     scores = Scores(np.log([gate]), np.zeros((1, 1)), pointer, pointer, np.zeros((1, 1)))
-    return Chooser(schema, stay_empty).changes(Situation(0, [turn], [None]), scores)
+    return Chooser(schema, leanings).changes(Situation(0, [turn], [None]), scores)
 
 
 def test_routes_add_up_by_the_value_that_they_give(tracker):
@@ -117,10 +117,21 @@ def test_a_new_name_is_found_whole_unless_the_slot_is_closed(tracker):
     assert known.value == "north"
 
 
-def test_the_threshold_fills_an_empty_slot_sooner(tracker):
-    slot, gate = Slot(type="text", values=("north",)), [0.6, 0.01, 0.01, 0.36, 0.01, 0.01]
-    assert choose(tracker.tokenizer, slot, gate) == []
-    assert [change.value for change in choose(tracker.tokenizer, slot, gate, stay_empty=0.5)] == ["north"]
+@pytest.mark.parametrize(
+    ("leanings", "values"),
+    [
+        ({}, []),
+        ({"fill": 1}, ["north"]),
+        ({"fill area": 1}, ["north"]),
+        ({"fill": 1, "fill area": -1}, []),
+        ({"fill elsewhere": 5, "replace": 5, "clear": 5}, []),
+        ({"dontcare": 2}, ["dontcare"]),
+        ({"new name": 3}, ["zorb"]),
+    ],
+)
+def test_a_leaning_favours_its_own_kind_of_change(tracker, leanings, values):
+    slot, gate = Slot(type="text", values=("north",)), [0.55, 1e-9, 0.1, 0.3, 0.05, 1e-9]
+    assert [change.value for change in choose(tracker.tokenizer, slot, gate, leanings)] == values
 
 
 def test_tuning_makes_up_for_a_tracker_that_leaves_values_out(tracker):
@@ -128,8 +139,18 @@ def test_tuning_makes_up_for_a_tracker_that_leaves_values_out(tracker):
         while joint_goal_accuracy(DIALOGUES, track_dialogues(tracker, DIALOGUES)) > 60:
             tracker.decoder.gate.bias[Route.KEEP] += 0.5
     tracker.tune(DIALOGUES)
-    assert tracker.fitted["choice"]["stay_empty"] < 1
-    assert joint_goal_accuracy(DIALOGUES, track_dialogues(tracker, DIALOGUES)) > 60
+    assert tracker.fitted["choice"]["leanings"]["fill"] > 0
+    assert joint_goal_accuracy(DIALOGUES, track_dialogues(tracker, DIALOGUES)) > 80
+
+
+def test_tuning_on_labels_that_the_tracker_already_gives_changes_no_answer(tracker):
+    before = states(track_dialogues(tracker, DIALOGUES))
+    own = [
+        replace(each, turns=tuple(replace(turn, state=state) for turn, state in zip(each.turns, given, strict=True)))
+        for each, given in zip(DIALOGUES, before, strict=True)
+    ]
+    tracker.tune(own)
+    assert states(track_dialogues(tracker, DIALOGUES)) == before
 
 
 def test_calibration_lowers_confidence_when_changes_are_wrong(tracker):
