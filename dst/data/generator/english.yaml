@@ -263,6 +263,8 @@ common:
   offer_instead: |
     (sorry,|I'm afraid|unfortunately,) that (is not available|is fully booked|can't be done|didn't work). <offer>
     (there's nothing for that|no luck there|that failed), but I (can do|have|could offer) <named>. <okay_question>
+    (sorry,|I'm afraid|unfortunately,|) {old} (is not available|isn't possible|is sold out|is fully booked)(.|,) <offer>
+    (there's nothing|I have nothing|we have no space) for {old}, but (there is|I have|I can do) <named>. (<okay_question>|)
   offer_two: |
     (I have|I can offer|there's|you could have|the options are) <named> (or|and) {second}. (Which|Which one) (do you prefer|would you like)?
     (would you like|do you prefer|would you rather have) <named> or {second}?

@@ -163,7 +163,8 @@ def offer(talk: Conversation) -> None:
     facts = [each for each in talk.domain.topics if each is not topic and not each.role.booking]
     about = talk.describe(talk.random.sample(facts, min(len(facts), talk.random.randint(1, 2))))
     rule = "offer_instead" if talk.value(topic) else "offer_described" if about and topic in names else "offer"
-    system = talk.say(rule, topic, value, facts=about)
+    old = talk.say("named", topic, talk.value(topic)) if talk.value(topic) else ""
+    system = talk.say(rule, topic, value, facts=about, old=old)
     if roll < 0.5:
         reply = talk.set("accept", topic, value)
     elif roll < 0.62 and other:
