@@ -17,9 +17,9 @@ def finish(job: Job, tracker: Tracker, device: str, run: RunFolder) -> None:
     """Fit a float32 tracker's thresholds and confidences, score it as it will be served, and publish it."""
     config = job.config
     tracker.to(device).eval()
-    if not job.trusted:  # Else thresholds would learn back from the dev labels the noise that the trusted set took out.
-        tracker.tune(job.dev)
-    tracker.calibrate(job.dev)
+    sound = job.trusted or job.dev  # Dev labels may have the noise that the trusted set has just taken out.
+    tracker.tune(sound)
+    tracker.calibrate(sound)
     with tempfile.TemporaryDirectory(prefix="dst-") as scratch:
         folder = Path(scratch, "model")
         manifest = model_folder.write(
