@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 DEV_DIALOGUES = 60
-SPRINT = {"epochs": 1, "batch_size": 4, "learning_rate": 3e-4, "head_learning_rate": 1e-3, "invented": 0.3}
-"""More and larger steps than the defaults take, for a run of minutes."""
+SPRINT = {"epochs": 1, "batch_size": 4, "learning_rate": 3e-4, "head_learning_rate": 1e-3}
+SPRINT |= {"invented": 0.3, "hide_known": 0.1, "averaged": 0.15}
+"""More and larger steps than the defaults take, on easier examples, for a run of minutes."""
 
 
 def demo(

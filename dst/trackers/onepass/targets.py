@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cache
-from itertools import accumulate
+from itertools import accumulate, product
 from random import Random
 
 import numpy as np
@@ -63,13 +62,9 @@ class Teacher:
         """If `strange`, names that can be found count as being on no picklist."""
         starts = [0, *accumulate(len(turn.speakers) for turn in tokens)]
 
-        @cache
-        def spans_in(at: int, slot: int, value: str) -> list[tuple[int, int]]:
-            found = [
-                tokens[at].locate(side, span)
-                for side, text in enumerate(tokens[at].text)
-                for span in self.lexicons[slot].mentions(value, text)
-            ]
+        def spans_in(at: int, side: int, slot: int, value: str) -> list[tuple[int, int]]:
+            mentions = self.lexicons[slot].mentions(value, tokens[at].text[side])
+            found = [tokens[at].locate(side, span) for span in mentions]
             return [(starts[at] + span[0], starts[at] + span[1]) for span in found if span]
 
         states = [[(turn.state or {}).get(name) for name in self.names] for turn in example.turns]
@@ -84,14 +79,18 @@ class Teacher:
                 same = before == value or (before is not None and value is not None and fold(before) == fold(value))
                 route = {EMPTY: Route.CLEAR, INDIFFERENT: Route.DONTCARE, SET: -1}[kind(value)]
                 targets.route[at, slot] = Route.KEEP if same else route
-                if value is not None and kind(value) == SET:
-                    target = ValueTarget(at, slot, new=not same, known=self._row(slot, value))
-                    target.spans = [span for turn in range(oldest, at + 1) for span in spans_in(turn, slot, value)]
-                    target.spans = target.spans[-SPANS:]
-                    target.sources = self._sources(slot, value, previous)
-                    if strange and target.spans and self.holds_names[slot]:
-                        target.known = -1
-                    targets.values.append(target)
+                if value is None or kind(value) != SET:
+                    continue
+                if same:
+                    # Only a value that the user repeats may be found again. Else the routes learn to give the old one.
+                    spans, sources = spans_in(at, 1, slot, value), []
+                else:
+                    said = product(range(oldest, at + 1), (0, 1))
+                    spans = [span for turn, side in said for span in spans_in(turn, side, slot, value)]
+                    sources = self._sources(slot, value, previous)
+                if spans or not same:
+                    row = -1 if strange and spans and self.holds_names[slot] else self._row(slot, value)
+                    targets.values.append(ValueTarget(at, slot, not same, row, spans[-SPANS:], sources))
         return targets
 
     def _disturb(

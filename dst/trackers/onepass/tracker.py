@@ -36,6 +36,8 @@ from dst.trackers.onepass.torch_engine import TorchEngine, padded, remember
 
 STRETCH = 24
 """Longer dialogues train in stretches of this many turns, since attention's cost grows with the square."""
+UNCASED = 0.1
+"""The share of dialogues that train in lower case, as speech recognisers and hurried users write."""
 INT8_ALLOWANCE = 0.3
 
 
@@ -83,10 +85,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
     def forward(self, examples: Sequence[Example], randoms: Sequence[Random]) -> Tensor:
         dialogues, targets, chunks = [], [], []
         for example, random in zip(examples, randoms, strict=True):
-            if example.rehearser and random.random() < self.settings.rehearsal:
-                example = replace(example, turns=example.rehearser(example.turns, example.first, random))
-            if random.random() < self.settings.swaps:
-                example = replace(example, turns=self.swapper(example.turns, random))
+            example = self._vary(example, random)
             turns = [tokenize(self.tokenizer, self.gazetteer, (turn.system, turn.user)) for turn in example.turns]
             chunks += [chunk for turn in turns for chunk in self._drop_words(turn, random)]
             if strange := random.random() < self.settings.hide_known:
@@ -107,6 +106,18 @@ class OnePass(Tracker[OnePassSettings, Example]):
             padded(kinds, EMPTY, memory.device),
         )
         return route_loss(scores, targets)
+
+    def _vary(self, example: Example, random: Random) -> Example:
+        turns = example.turns
+        # A lower-case dialogue stays so, or capitals would give its generated turns away.
+        uncased = random.random() < UNCASED or "".join(turn.system + turn.user for turn in turns).islower()
+        if example.rehearser and random.random() < self.settings.rehearsal:
+            turns = example.rehearser(turns, example.first, random)
+        if random.random() < self.settings.swaps:
+            turns = self.swapper(turns, random)
+        if uncased:
+            turns = [replace(turn, system=turn.system.lower(), user=turn.user.lower()) for turn in turns]
+        return replace(example, turns=turns)
 
     def _drop_words(self, turn: TurnTokens, random: Random) -> list[Tokens]:
         blank, rate = self.encoder_config.pad_token_id or 0, self.settings.word_dropout
@@ -153,7 +164,7 @@ class OnePass(Tracker[OnePassSettings, Example]):
             follower = self._follower(OnnxEngine(graphs, torch.get_num_threads()))
             return joint_goal_accuracy(dev, track_dialogues(follower, dev))
 
-        table = self.encoder.model.get_input_embeddings().weight
+        dev, table = fitting.sample(dev), self.encoder.model.get_input_embeddings().weight
         exported = {"words": next(name for name, each in self.named_parameters() if each is table), "int8": False}
         with tempfile.TemporaryDirectory() as exact, tempfile.TemporaryDirectory() as small:
             onnx_export.export(self.encoder, self.reader, self.decoder, Path(exact))

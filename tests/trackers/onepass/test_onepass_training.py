@@ -46,11 +46,43 @@ def test_the_loss_of_a_worked_example():
 
 def test_every_route_to_a_value_is_found_without_span_labels(tracker):
     turns = dinner("old mill").turns
-    tokens = [tokenize(tracker.tokenizer, tracker.gazetteer, (turn.system, turn.user)) for turn in turns]
-    [taxi] = [each for each in tracker.teacher(Example(turns, 0), tokens, Random(0)).values if each.slot == 2]
+    [taxi] = [each for each in teach(tracker, turns).values if each.slot == 2]
     assert (taxi.turn, taxi.new, taxi.sources, len(taxi.spans)) == (1, True, [0], 2)
     assert tracker.schema.slots["taxi-to"].values[taxi.known] == "old mill"
-    assert tokens[0].characters(*taxi.spans[0]) == (1, (5, 13))
+    assert tokenize(tracker.tokenizer, tracker.gazetteer, ("", turns[0].user)).characters(*taxi.spans[0]) == (
+        1,
+        (5, 13),
+    )
+
+
+def teach(tracker, turns, seed=0, strange=False):
+    tokens = [tokenize(tracker.tokenizer, tracker.gazetteer, (turn.system, turn.user)) for turn in turns]
+    return tracker.teacher(Example(turns, 0), tokens, Random(seed), strange)
+
+
+@pytest.mark.parametrize(("user", "mentions"), [("thanks", []), ("yes , old mill", [1])])
+def test_an_unchanged_value_is_found_again_only_if_the_user_repeats_it(tracker, user, mentions):
+    state = {"food-name": "old mill"}
+    targets = teach(tracker, (Turn("", "old mill", state), Turn("old mill is booked", user, state)))
+    assert targets.route[1, 0] == Route.KEEP
+    assert [len(each.spans) for each in targets.values if each.turn == 1] == mentions
+
+
+def test_a_stated_value_sometimes_has_another_to_replace(tracker):
+    before = [teach(tracker, dinner("old mill").turns, seed).previous for seed in range(100)]
+    assert 5 < sum(previous[0][0] is not None for previous in before) < 30
+    assert all(previous[1][2] is None for previous in before)  # "There" states no value.
+
+
+def test_a_strange_name_is_on_no_picklist(tracker):
+    name, time = [each for each in teach(tracker, dinner("old mill").turns, strange=True).values if each.turn == 0]
+    assert (name.known, len(name.spans), time.known) == (-1, 1, 0)
+
+
+def test_capitals_are_marked_though_the_encoder_is_uncased(tracker):
+    turn = tokenize(tracker.tokenizer, tracker.gazetteer, ("Which area", "the North É"))
+    marked = [turn.characters(at, at) for at in np.flatnonzero(turn.capitals)]
+    assert marked == [(0, (0, 5)), (1, (4, 9)), (1, (10, 11))]
 
 
 @given(st.integers())
