@@ -27,7 +27,7 @@ class Sources(Declared):
     out: str = Field(min_length=1)
     """The run's folder."""
     trusted: str | None = None
-    """A small set with sound labels, trained on last."""
+    """A small set with sound labels, trained on last. It chooses thresholds and confidences in place of `dev`."""
     schema_file: str | None = Field(None, alias="schema")
     """Slot descriptions, types, known values and aliases. Left out, those that come with the data."""
     encoder: str = "sentence-transformers/all-MiniLM-L6-v2"

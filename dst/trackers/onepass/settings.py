@@ -21,7 +21,7 @@ class OnePassSettings(TrackerSettings):
     history: int = Field(8, ge=1)
     """How many turns the decoder reads, the current one included. Older values last through the state."""
     rehearsal: float = Field(0.25, ge=0, le=1)
-    """The share of training dialogues that the generator takes over part way, to show what logs seldom have."""
+    """The share of training dialogues that get a generated ending, to show what logs seldom have. English only."""
     word_dropout: float = Field(0.05, ge=0, lt=1)
     """The share of tokens blanked in training."""
     swaps: float = Field(0.4, ge=0, le=1)
