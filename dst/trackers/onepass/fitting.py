@@ -64,7 +64,7 @@ def _likeliest(follower: Follower, dev: Sequence[Dialogue]) -> dict[str, float]:
     def misfit(free: Tensor) -> Tensor:
         """`free` is the log of the network's sharpness, then each leaning in units of its spread."""
         scores = free[0].exp() * (table[..., 0] + table[..., 2:] @ (free[1:] * spreads)) + padding
-        return -(scores.softmax(-1) * table[..., 1]).sum(-1).log().sum()
+        return -scores.log_softmax(-1).masked_fill(table[..., 1] == 0, -math.inf).logsumexp(-1).sum()
 
     fitted = dict(zip(traits, (_fit(misfit, 1 + len(traits))[1:] * spreads).tolist(), strict=True))
     fitted[NEW_NAME] = max(fitted.get(NEW_NAME, 0), 0)  # A dev set without new names must not rule them out.
