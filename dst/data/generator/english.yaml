@@ -330,6 +330,37 @@ common:
     (I|<person>) (bought|sold|repaired|inherited|photographed|dreamed about|tripped over|painted) a/an <stuff> (<past>|today|).
     (did you know|I read that|they say|is it true that) (a/an <stuff>|the average <stuff>) (lasts <count> years|has <count> parts|can be recycled).
     (I should|I must|I keep meaning to|remind me to|I can't be bothered to) (clean|replace|insure|look after|measure) the <stuff>.
+    (why do people love|who first wrote about|what's so special about|how do you spell|can you draw|who studies) <subject>?
+    (I've been reading about|there was a programme on|I had a dream about|I know nothing about|I'm writing about) <subject>.
+    (are <subject>|do you think <subject> are) (dangerous|overrated|real|clever|dying out|worth studying|going to last)?
+    (which are (bigger|older|faster|stranger), <subject> or|what's the link between <subject> and) <subject>?
+    (<person>|a stranger|our teacher|the postman) (collects|is afraid of|lectures on|sings about|is obsessed with) <subject>.
+    (I|<person>) (burnt|spilled|grew|dropped|ran out of|am allergic to|once lived on|never learnt to cook) (the |)<snack>.
+    (is <snack> (good for you|a vegetable|hard to make)|does <snack> (go off|freeze well|count as a meal|help a cold))?
+    (<person>|I) (was born|grew up|studied|got lost|used to work|had a pen friend|once got stuck) (in|near) <faraway>.
+    (what's the capital of|what language do they speak in|how big is|is it hot in|have you heard of) <faraway>?
+    (<weekday>s|mornings|evenings|weekends|winters|birthdays) (always drag|fly by|make me sleepy|were better when I was young).
+    (last <weekday>|yesterday|this morning|at <digit> last night|<past>) (I|we|<person>) <mishap>.
+    (I|<person>) <mishap>(|, can you believe it| <count> times| again| and laughed for <count> minutes).
+    (what's|quick, what is|remind me, what's) (<count>|<digit><digit>) (times|plus|minus|divided by) <count>?
+    (I've (slept|walked|waited|practised|been awake) for|it took me|the film lasted|that song goes on for) <count> (hours|minutes|days|weeks).
+    (<person>|my cat|our car|this coat|the baby) (turns|is nearly|has just turned|must be) <count> (years old|months old|this year).
+    (everything|petrol|rent|coffee|postage|the dentist) (is so expensive|used to be cheap|costs a fortune|has gone up)(| these days).
+    (I don't (care for|mind|like|miss)|I can't stand|I've gone off|forget|never mind|who needs|enough about) (<pastime>|<subject>|the <stuff>)(.|!)
+    (no,|actually,|wait,|sorry,|oh,) (I was thinking of someone else|I lost my thread|that was a sneeze|I was talking to the dog).
+    (yes,|sure,|right,|exactly,|no,|not really,|maybe,) (that's life|so they say|it runs in the family|I thought so too|you had to be there).
+    (do you|can you|would you ever|have you ever wanted to) (dream|sing|get lonely|tell lies|take a holiday|feel the cold|learn to swim)?
+    (the sky|the moon|the river|the street|the sunset|the wind) (is|was|looks) (so bright|very still|pink|wild|empty|freezing)(| tonight| out there).
+  subject: |
+    (volcanoes|penguins|black holes|the Romans|octopuses|glaciers|bees|pyramids|comets|dinosaurs|whales|rainbows|magnets)
+    (lighthouses|Vikings|owls|earthquakes|robots|mushrooms|the stars|pirates|tides|crosswords|spiders|steam engines|twins)
+    (the northern lights|westerns|ghosts|elections|opera singers|fossils|clocks|deserts|sharks|maps|computers|castles)
+  snack: (toast|rice|cheese|honey|porridge|garlic|soup|chocolate|rhubarb|popcorn|milk|broccoli|marmalade|pasta|ginger|tea)
+  faraway: (Peru|Iceland|Kenya|Mongolia|Portugal|New Zealand|Alaska|Nepal|Finland|Chile|Italy|China|India|France|the Alps)
+  weekday: (Monday|Tuesday|Wednesday|Thursday|Friday|Saturday|Sunday)
+  mishap: |
+    (locked the door on the cat|lost a glove|fell asleep in the bath|sneezed in a lecture|won a raffle|cracked a plate)
+    (waved at the wrong person|forgot a birthday|saw a fox|shrank a jumper|beat the crossword|got caught in the rain)
   goodbye: |
     (<no>,|<thanks>,|) (that's all|that is everything|that's it|I'm all set|nothing else|we're done)(| for now| for today).
     <thanks>(.|!|, goodbye.|, bye!|, have a nice day.| for your help.)
@@ -374,6 +405,10 @@ common:
     (I couldn't say|I'm only an assistant|I don't know much about that|I'm doing well, thanks|I hear that a lot).
     ((do you enjoy|have you tried) <pastime>?|(many people like|I've heard good things about) <pastime>.)
     (really|is that so|and how was that|are you looking forward to your trip|how has your day been)?
+    (<subject> (are fascinating|puzzle a lot of people|come up often)|opinions differ on <snack>|I hear <faraway> is beautiful).
+    (would you like to hear about|shall we talk about|do you know much about|how about a fact on) (<subject>|<faraway>|<pastime>)?
+    (I believe it's|some say|roughly|the record is|it can take) <count>(| years| hours| metres| a day).
+    (it happens to everyone|what a story|you deserve a rest|that made me smile|I'd never have guessed|stranger things have happened).
 
 kinds:
   text:

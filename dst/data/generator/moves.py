@@ -38,8 +38,8 @@ def carry_on(talk: Conversation) -> None:
         begin(talk, first=not talk.turns)
     elif earlier and talk.chance(0.08):
         revisit(talk, talk.random.choice(earlier))
-    elif talk.chance(0.08):
-        small_talk(talk, talk.random.randint(1, 3))
+    elif talk.chance(0.1):
+        small_talk(talk, talk.random.randint(1, 8))
     else:
         any_move(talk)
 

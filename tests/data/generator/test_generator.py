@@ -94,10 +94,11 @@ def test_every_kind_of_change_occurs(dialogues):
 
 
 def test_a_value_that_is_ruled_out_is_never_in_the_state(dialogues):
+    negations = "anything but|except|other than|apart from|avoid|rule out|exclude|steer clear of|stay away from|spare me"
     ruled_out = [
         (match[1].lower(), turn)
         for _, turn, _ in steps(dialogues)
-        if (match := re.search(r"(?:[Aa]nything but|[Aa]nything except|[Aa]void|[Ss]teer clear of) (\w+)", turn.user))
+        if (match := re.search(rf"(?i)\b(?:{negations}) (\w+)", turn.user))
         and match[1].lower() in DEMO.slots["restaurant-food"].values
     ]
     assert ruled_out
