@@ -34,7 +34,7 @@ class Option(NamedTuple):
 def leanings(follower: Follower, dev: Sequence[Dialogue]) -> dict[str, float]:
     """The likeliest leanings, or none if they do not raise dev JGA."""
     dev = sample(dev)
-    trials = {}, _likeliest(follower, dev)
+    trials: list[dict[str, float]] = [{}, _likeliest(follower, dev)]
     right = [0, 0]
     for first in range(0, len(dev), ABREAST):  # A part at a time, so that its encodings stay in the cache.
         part = dev[first : first + ABREAST]

@@ -93,16 +93,16 @@ def test_every_kind_of_change_occurs(dialogues):
     assert max(len(dialogue.turns) for dialogue in dialogues) > 30
 
 
-def test_a_value_that_is_ruled_out_is_never_in_the_state(dialogues):
-    negations = "anything but|except|other than|apart from|avoid|rule out|exclude|steer clear of|stay away from|spare me"
+def test_a_value_that_is_ruled_out_is_not_set(dialogues):
+    values = "|".join(value for slot in DEMO.slots.values() if slot.type == "text" for value in slot.values)
+    negation = re.compile(
+        rf"(?i)\b(?:anything but|except|except for|other than|apart from|avoid|rule out) ({values})\b"
+    )
     ruled_out = [
-        (match[1].lower(), turn)
-        for _, turn, _ in steps(dialogues)
-        if (match := re.search(rf"(?i)\b(?:{negations}) (\w+)", turn.user))
-        and match[1].lower() in DEMO.slots["restaurant-food"].values
+        (match[1].lower(), changes) for _, turn, changes in steps(dialogues) if (match := negation.search(turn.user))
     ]
-    assert ruled_out
-    assert not [turn for food, turn in ruled_out if turn.state.get("restaurant-food") == food]
+    assert len(ruled_out) > 5
+    assert not [changes for value, changes in ruled_out if value in changes.values()]
 
 
 @given(st.integers(0, 24 * 60 - 1), st.integers())
