@@ -11,7 +11,7 @@ from safetensors.torch import load_file
 
 from dst import model_folder
 from dst.data import write_dialogues
-from dst.dialogue import Dialogue, Turn
+from dst.dialogue import DONTCARE, Dialogue, Turn
 from dst.evaluation.scorer import joint_goal_accuracy
 from dst.prediction import track_dialogues
 from dst.trackers import TRACKERS
@@ -38,6 +38,10 @@ NOISY = {"dropout": 0.1, "precision": "bf16"}
 EVERY_STEP = {"checkpoint_seconds": 0}
 FROZEN = {"learning_rate": 1e-12, "head_learning_rate": 1e-12}
 SPOILT = [Dialogue("wrong", (Turn("", "a hotel in the north", {}),)), *toy_dialogues(6, seed=1)]
+MISLABELLED = [
+    Dialogue(each.id, tuple(Turn(turn.system, turn.user, dict.fromkeys(turn.state, DONTCARE)) for turn in each.turns))
+    for each in toy_dialogues(11)
+]
 
 
 @dataclass
@@ -107,7 +111,9 @@ def runs(tiny_encoder, toy_model, tmp_path_factory):
     write_dialogues(str(folder / "one.jsonl"), toy_dialogues(1, seed=1))
     write_dialogues(str(folder / "spoilt.jsonl"), SPOILT)
     parent = {"init": str(toy_model), "encoder": None}
-    ruined = parent | {"epochs": 3, "batch_size": 2, "warmup": 0.9, "learning_rate": 0.05, "head_learning_rate": 0.05}
+    write_dialogues(str(folder / "mislabelled.jsonl"), MISLABELLED)
+    ruined = parent | {"train": str(folder / "mislabelled.jsonl"), "epochs": 3, "batch_size": 2}
+    ruined |= {"warmup": 0.9, "head_learning_rate": 3e-3}  # So slow a rise that the first epoch does little harm.
     two = {f"zero {stage}": {"zero_stage": stage} for stage in STAGES}
     for stage in STAGES:
         two[f"noisy {stage}"] = {"zero_stage": stage} | NOISY
