@@ -47,7 +47,7 @@ def label(files: dict[str, bytes], data: str, split: str | None, group: Group) -
     """The dialogues at `data`, in order, with the states predicted by the model whose folder holds `files`."""
 
     def read(_: Any) -> Iterator[pyarrow.Table]:
-        dialogues = iter_dialogues(data, split)
+        dialogues = iter_dialogues(data, split, words_only=True)
         while chunk := list(islice(dialogues, CHUNK)):
             yield _table(chunk)
 

@@ -38,7 +38,7 @@ def predict(
         from ray_jobs.workers import cluster_for
 
         # Reading is quick beside predicting, so a fault on the last line is found before any work is lost.
-        print(f"Labelling {sum(1 for _ in iter_dialogues(data, split)):,} dialogues.", flush=True)
+        print(f"Labelling {sum(1 for _ in iter_dialogues(data, split, words_only=True)):,} dialogues.", flush=True)
         with cluster_for(Resources(workers=workers, gpus_per_worker=gpus_per_worker), one_per_core=True) as group:
             yield from label(files, storage.absolute(data), split, group)
 

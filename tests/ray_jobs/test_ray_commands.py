@@ -134,6 +134,8 @@ def test_a_wrong_endpoint_is_reported(s3, tmp_path, monkeypatch):
 def test_ray_data_gives_the_predictions_of_one_process_in_order(s3, toy_model, tmp_path):
     data = tmp_path / "data.jsonl"
     write_dialogues(str(data), toy_dialogues(600, seed=3))
+    with data.open("a") as file:
+        file.write('{"id": "faulty label", "turns": [{"user": "a hotel in the north", "state": 7}]}\n')
     output_of(start("ray_jobs.predict", toy_model, data, "--out", f"{s3}/out.jsonl", "--workers", 2))
     run_dst("predict", toy_model, data, "--out", tmp_path / "out.jsonl")
     assert read_dialogues(f"{s3}/out.jsonl") == read_dialogues(str(tmp_path / "out.jsonl"))
