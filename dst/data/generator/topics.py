@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from random import Random
 
@@ -125,6 +125,7 @@ def prepare(schema: Schema, wording: Wording) -> list[Domain]:
         domain.topics.append(Topic(name, slot, domain, wording, kind, values))
     for domain in domains.values():
         _cast(domain.topics, wording)
+        domain.topics = [replace(topic, values=_without_synonyms(topic)) for topic in domain.topics]
     topics = [topic for domain in domains.values() for topic in domain.topics]
     for topic in topics:
         topic.sources = [other for other in topics if _implies_reference(topic, other)]
@@ -187,6 +188,15 @@ def _cast(topics: list[Topic], wording: Wording) -> None:
 def _fits(topic: Topic, role: Role) -> bool:
     usual = [value for value in topic.values if not role.usual or role.usual.fullmatch(fold(value))]
     return topic.kind in role.kinds and bool(role.slot.fullmatch(topic.words)) and 2 * len(usual) > len(topic.values)
+
+
+def _without_synonyms(topic: Topic) -> list[str]:
+    """The first of the values that are said alike, as `centre` and `center` are, so that the words give one label."""
+    alike = [pattern for pattern, rules in topic.role.values.items() if "value" in rules]
+    first: dict[re.Pattern[str] | str, str] = {}
+    for value in topic.values:
+        first.setdefault(next((pattern for pattern in alike if pattern.fullmatch(fold(value))), value), value)
+    return list(first.values())
 
 
 def _implies_reference(topic: Topic, other: Topic) -> bool:

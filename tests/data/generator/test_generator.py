@@ -138,6 +138,12 @@ def test_slips_in_a_trained_schema_are_left_out():
     assert [topic.values for topic in found.values()] == [["sunday", "monday"], ["north", "east", "northeast"], ["2"]]
 
 
+def test_values_that_are_said_alike_give_one_label():
+    schema = Schema(slots={"area": Slot(values=("centre", "north", "center"), closed=True)})
+    labels = {turn.state.get("area") for dialogue in generate_dialogues(schema, 60) for turn in dialogue.turns}
+    assert labels == {"centre", "north", DONTCARE, None}
+
+
 def test_references_are_implied_by_role_and_values():
     found = topics(DEMO)
     sources = {name: {source.name for source in topic.sources} for name, topic in found.items()}
