@@ -99,7 +99,7 @@ def main(folder: str, encoder: str = ENCODER, threads: int | None = None) -> Non
     sources = {split: storage.join(folder, f"{split}.jsonl") for split in ("train", "dev")}
     for split, path in sources.items():
         write_dialogues(path, [dialogue for name in LANGUAGES for dialogue in bookings(name, split)])
-    settings = {"encoder": encoder, "epochs": 6, "rehearsal": 0, "threads": threads}
+    settings = {"encoder": encoder, "epochs": 6, "threads": threads}
     train(load_config(None, sources | settings | {"out": storage.join(folder, "run")}))
     model = dst.load(storage.join(folder, "run/model"))
     for name in LANGUAGES:

@@ -2,7 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from random import Random
 
 from dst.data.generator.conversation import Conversation
@@ -12,9 +12,12 @@ from dst.data.generator.wording import ENGLISH, Wording
 from dst.dialogue import Dialogue, Turn, domain_of
 from dst.documents import read_document
 from dst.schema import Schema, Slot
+from dst.trackers.lexicon import words
 
 SLIPS = 0.02
 """The share of an open slot's labels, from the rarest value up, that is not rehearsed. Wrong labels gather there."""
+FAMILIAR = 0.5
+"""The least share of the users' words that the generator must have too. A schema's language is English unless given."""
 
 
 class Rehearser:
@@ -24,7 +27,7 @@ class Rehearser:
         for name, value in (pair for dialogue in dialogues for pair in _given(dialogue.turns)):
             uses[name][value] += 1
         slots = {name: _without_slips(slot, uses[name]) for name, slot in schema.slots.items()}
-        speaks = schema.language == self.wording.language
+        speaks = schema.language == self.wording.language and _sound_alike(dialogues, self.wording)
         slots = {name: slot for name, slot in slots.items() if speaks and usable_values(slot, schema, self.wording)[1]}
         self.tasks = {task.name: task for task in prepare(schema.model_copy(update={"slots": slots}), self.wording)}
 
@@ -40,6 +43,13 @@ class Rehearser:
         while len(talk.turns) < len(turns):
             carry_on(talk)
         return talk.turns[: len(turns)]
+
+
+def _sound_alike(dialogues: Sequence[Dialogue], wording: Wording) -> bool:
+    stock = {word for lines in wording.common.values() for word, _, _ in words(" ".join(lines))}
+    turns = islice((turn for dialogue in dialogues for turn in dialogue.turns), 2000)
+    said = [word for turn in turns for word, _, _ in words(turn.user) if word.isalpha()]
+    return sum(word in stock for word in said) >= FAMILIAR * len(said)
 
 
 def _given(turns: Sequence[Turn]) -> Iterable[tuple[str, str]]:

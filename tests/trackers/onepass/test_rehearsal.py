@@ -56,3 +56,10 @@ def test_withdrawals_are_rehearsed_though_the_dialogues_have_none():
 def test_a_dialogue_is_left_alone_if_the_generator_has_nothing_to_say(schema):
     turns = DIALOGUES[-1].turns
     assert all(ending == turns for ending in endings(Rehearser(schema, DIALOGUES), turns))
+
+
+@pytest.mark.parametrize("said", ["Ich möchte ein Hotel im {}, bitte.", "Un hôtel au {}, pour moi.", "我想要{}的酒店"])
+def test_dialogues_in_another_language_get_no_english_though_no_schema_says_so(said):
+    turns = tuple(Turn("", said.format(area), {"hotel-area": area}) for area in ("nord", "centre"))
+    dialogues = [Dialogue("one", turns)]
+    assert all(ending == turns for ending in endings(Rehearser(infer_schema(dialogues), dialogues), turns))
