@@ -7,15 +7,15 @@ class TrackerSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     epochs: int | None = Field(None, ge=0)
-    """Passes over the training set. Left out, the tracker chooses by the set's size. 0 only refits `init`."""
+    """Passes over the training set. Left out, the tracker chooses. 0 only refits `init`."""
     patience: int = Field(3, ge=1)
     """Stop after this many epochs without a better dev JGA, once three quarters of the epochs are done."""
     batch_size: int = Field(16, ge=1)
     """Examples in one optimiser step, over all workers."""
     learning_rate: float | None = Field(None, gt=0)
-    """The encoder's peak learning rate. Left out, the tracker chooses by the encoder's width."""
+    """The encoder's peak learning rate. Left out, the tracker chooses."""
     head_learning_rate: float | None = Field(None, gt=0)
-    """The peak learning rate of everything else. Left out, it is the encoder's."""
+    """The peak learning rate of everything else. Left out, the tracker chooses."""
     warmup: float = Field(0.1, ge=0, lt=1)
     """The share of steps over which the rate rises; it then falls linearly to zero."""
     averaged: float = Field(0.0, ge=0, le=1)

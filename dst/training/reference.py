@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from pydantic.fields import FieldInfo
 
 from dst.trackers import TRACKERS
+from dst.trackers.settings import TrackerSettings
 from dst.training.config import Method, Resources, Sources
 
 INTRODUCTION = """# Settings
@@ -40,14 +41,24 @@ def _rows(model: type[BaseModel]) -> list[str]:
     return [_row(name, field) for name, field in model.model_fields.items()]
 
 
+def _choices(settings: TrackerSettings) -> str:
+    """What a tracker chooses for the settings that have no fixed default."""
+    small, large = settings.default_epochs(600), settings.default_epochs(8000)
+    epochs = small if small == large else f"{small} for 600 dialogues and {large} for 8,000"
+    (mini, head), (base, _), (big, _) = map(settings.learning_rates, (384, 768, 1024))
+    rate = mini if mini == big else f"{mini} for MiniLM, {base} for base encoders and {big} for large ones"
+    return f"It chooses:\n\n- `epochs`: {epochs}\n- `learning_rate`: {rate}\n- `head_learning_rate`: {head}"
+
+
 def page() -> str:
     sections = [_section(each.__name__, getdoc(each) or "", _rows(each)) for each in (Sources, Method, Resources)]
     by_package: dict[str, list[str]] = {}
     for name, entry in TRACKERS.items():
         by_package.setdefault(entry.package, []).append(name)
     for first, *others in by_package.values():
-        rows = _rows(TRACKERS[first].settings_class())
-        sections.append(_section(f"`{first}`", f"With `--tracker {first}`.", rows))
+        settings = TRACKERS[first].settings_class()
+        rows = _rows(settings)
+        sections.append(_section(f"`{first}`", f"With `--tracker {first}`. {_choices(settings())}", rows))
         for other in others:
             own = [row for row in _rows(TRACKERS[other].settings_class()) if row not in rows]
             lead = f"The settings of `{first}`"

@@ -11,7 +11,7 @@ class DsDstSettings(HistorySettings):
     batch_size: int = Field(32, ge=1)
     """(Turn, slot) pairs in one optimiser step, over all workers."""
     representation: Literal["concatenation", "description", "question"] = "concatenation"
-    """The words that stand for a slot: its name, its description, or a question."""
+    """The words that stand for a slot: its domain and name (`concatenation`), its `description`, or a `question`."""
     margin: float = Field(0.5, gt=0)
     """The picklist loss's margin."""
     empty_share: float = Field(1.0, gt=0, le=1)
