@@ -38,7 +38,7 @@ class OnePassSettings(TrackerSettings):
     """Serve int8 weights on CPUs if they cost at most 0.3 dev JGA."""
 
     def default_epochs(self, examples: int) -> int:
-        return min(30, max(6, round(6000 / examples)))
+        return min(30, max(8, round(6000 / examples)))
 
     def learning_rates(self, encoder_width: int) -> tuple[float, float]:
         rate = 2e-4 if encoder_width <= 384 else 6e-5 if encoder_width <= 768 else 2e-5
