@@ -93,16 +93,21 @@ def test_every_kind_of_change_occurs(dialogues):
     assert max(len(dialogue.turns) for dialogue in dialogues) > 30
 
 
-def test_a_value_that_is_ruled_out_is_not_set(dialogues):
-    values = "|".join(value for slot in DEMO.slots.values() if slot.type == "text" for value in slot.values)
-    negation = re.compile(
-        rf"(?i)\b(?:anything but|except|except for|other than|apart from|avoid|rule out) ({values})\b"
-    )
+def test_a_value_that_is_ruled_out_is_never_in_the_state(dialogues):
+    holders = Counter(value for slot in DEMO.slots.values() for value in slot.values if not value[0].isdigit())
+    leads = "anything but|except|except for|other than|apart from|avoid|rule out|steer clear of"
+    negation = re.compile(rf"(?i)\b(?:{leads}) ({'|'.join(holders)})\b")
     ruled_out = [
-        (match[1].lower(), changes) for _, turn, changes in steps(dialogues) if (match := negation.search(turn.user))
+        (match[1].lower(), turn, changes)
+        for _, turn, changes in steps(dialogues)
+        if (match := negation.search(turn.user))
     ]
     assert len(ruled_out) > 5
-    assert not [changes for value, changes in ruled_out if value in changes.values()]
+    assert not [turn for value, turn, changes in ruled_out if value in changes.values()]
+    # A day or a city may rightly stay in another slot.
+    unshared = [(value, turn) for value, turn, _ in ruled_out if holders[value] == 1]
+    assert unshared
+    assert not [turn for value, turn in unshared if value in turn.state.values()]
 
 
 @given(st.integers(0, 24 * 60 - 1), st.integers())
